@@ -1,0 +1,96 @@
+# make            builds bin/sqlshield; never installs anything
+# make demo       installs what is missing, builds, and shows the product at work
+# make test       installs what is missing, builds, and runs every test
+# make lint       formatters and linters
+# make install    honours PREFIX and DESTDIR
+# INSTALL describes the variables.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+PYTEST ?= pytest
+
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# Each back end and sanitizer has a folder of its own, so their objects never mix.
+BACKEND := software
+BUILD ?= build/$(BACKEND)$(if $(SANITIZE),-sanitize)
+DEPS := build/deps
+
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMMON_FLAGS = -std=c11 $(HARDENING) $(SANITIZERS) -Isrc -isystem $(DEPS)/sqlite -I$(BUILD)/edl -MMD -MP
+HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -isystem $(LINENOISE_SRC) \
+	-DSQLSHIELD_VERSION='"$(VERSION)"'
+TRUSTED_FLAGS = $(COMMON_FLAGS) -Ienclave -fvisibility=hidden
+LINK_FLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack $(SANITIZERS) $(LDFLAGS)
+LIBRARIES = -lcrypto -lm -pthread
+
+# Prints one short line for a step; V=1 shows the commands.
+step = @mkdir -p $(@D)$(if $(V),,; printf '  %-6s %s\n' $(1) $@)
+Q := $(if $(V),,@)
+
+.PHONY: all demo test run-tests lint install clean FORCE
+all: bin/sqlshield
+
+include scripts/make/dependencies.mk
+
+# Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
+BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
+WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard src/*/*.c)) $(WORKLOAD_SOURCES)
+ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \
+	$(addprefix enclave/,platform store vme sql))))
+
+HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/host/%.o) \
+	$(addprefix $(BUILD)/host/deps/,sqlite3.o speedtest1.o linenoise.o utf8.o)
+ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/trusted/%.o) \
+	$(patsubst %,$(BUILD)/trusted/deps/%.o,sqlite3 $(SQLITE_EXTENSIONS))
+IMAGE_OBJECTS_sqlshield := $(patsubst %.c,$(BUILD)/trusted/%.o,$(wildcard enclave/session/*.c))
+IMAGE_OBJECTS_bench := $(patsubst %.c,$(BUILD)/trusted/%.o,$(wildcard enclave/bench/*.c) $(WORKLOAD_SOURCES)) \
+	$(BUILD)/trusted/deps/speedtest1.o
+IMAGES := sqlshield bench
+GENERATED = $(DEPS)/sqlite/sqlite3.h $(LINENOISE_READY) $(foreach side,t u,$(IMAGES:%=$(BUILD)/edl/%_$(side).h))
+
+.SECONDEXPANSION:
+include scripts/make/software.mk
+
+$(BUILD)/host/%.o: %.c | $(GENERATED)
+	$(call step,CC)
+	$(Q)$(CC) $(HOST_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(BUILD)/trusted/%.o: %.c | $(GENERATED)
+	$(call step,CC)
+	$(Q)$(CC) $(TRUSTED_FLAGS) $(WARNINGS) $(CFLAGS) -c $< -o $@
+
+$(BUILD)/sqlshield: $(HOST_OBJECTS) $(BACKEND_OBJECTS)
+	$(call step,LINK)
+	$(Q)$(CC) $(LINK_FLAGS) $^ $(LIBRARIES) -o $@
+
+# Always compared, because another back end's binary may be newer than this one's.
+bin/sqlshield: $(BUILD)/sqlshield FORCE
+	@cmp -s $< $@ || install -D $< $@
+
+include scripts/make/tests.mk
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) all
+	@scripts/demo bin/sqlshield
+
+install: bin/sqlshield
+	install -D bin/sqlshield $(DESTDIR)$(PREFIX)/bin/sqlshield
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 man/sqlshield.1
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield README.md LICENSE
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md
+
+clean:
+	rm -rf bin build
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

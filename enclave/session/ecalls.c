@@ -1,0 +1,123 @@
+/* ecalls.c (trusted): the product's entry points (edl/sqlshield.edl). They keep the table of sessions, and let
+ * one thread at a time into each. */
+#include "platform/backend.h"
+#include "platform/heap.h"
+#include "platform/untrusted.h"
+#include "session/session.h"
+#include "sql/runtime.h"
+#include "sqlshield_t.h"
+
+enum {
+    SESSIONS_MAX = 1024
+};
+
+struct slot {
+    struct session *session;
+    uint64_t id; /* never used twice; the slot's place is its remainder by SESSIONS_MAX */
+    bool entered;
+};
+
+static struct lock lock = LOCK_INITIALIZER;
+static enum { NOT_STARTED, STARTED, FAILED_TO_START } state;
+static struct slot slots[SESSIONS_MAX];
+
+uint32_t ecall_start(uint64_t heap_size)
+{
+    ss_status status = SS_INVALID;
+
+    count_ecall();
+    lock_acquire(&lock);
+    if (state == NOT_STARTED && heap_size >= HEAP_SIZE_MIN) {
+        heap_set_limit(heap_size);
+        status = sql_runtime_start();
+        state = status ? FAILED_TO_START : STARTED;
+    }
+    lock_release(&lock);
+    return status;
+}
+
+static ss_status add_session(const uint64_t *untrusted_cancel, uint64_t *id)
+{
+    static uint64_t generation;
+    size_t place = 0;
+
+    while (place < SESSIONS_MAX && slots[place].session)
+        place++;
+    if (place == SESSIONS_MAX)
+        return SS_BUSY;
+    slots[place] = (struct slot){ session_create(untrusted_cancel), ++generation * SESSIONS_MAX + place, false };
+    if (!slots[place].session)
+        return SS_NOMEM;
+    *id = slots[place].id;
+    return SS_OK;
+}
+
+uint32_t ecall_session_open(const uint64_t *untrusted_cancel, uint64_t *id)
+{
+    ss_status status = SS_INVALID;
+
+    count_ecall();
+    lock_acquire(&lock);
+    if (state == STARTED && id && (uintptr_t)untrusted_cancel % sizeof(uint64_t) == 0 &&
+        is_untrusted_range(untrusted_cancel, sizeof(uint64_t)))
+        status = add_session(untrusted_cancel, id);
+    lock_release(&lock);
+    return status;
+}
+
+static ss_status enter(uint64_t id, struct slot **entered)
+{
+    struct slot *slot = &slots[id % SESSIONS_MAX];
+
+    lock_acquire(&lock);
+    ss_status status = !slot->session || slot->id != id ? SS_INVALID : slot->entered ? SS_BUSY : SS_OK;
+    if (!status)
+        slot->entered = true;
+    lock_release(&lock);
+    *entered = slot;
+    return status;
+}
+
+static void leave(struct slot *slot, struct session *session)
+{
+    lock_acquire(&lock);
+    slot->session = session;
+    slot->entered = false;
+    lock_release(&lock);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the output is written through `exchange` */
+uint32_t ecall_session_exchange(uint64_t id, const uint8_t *untrusted_input, size_t input_size,
+                                uint8_t *untrusted_output, size_t output_capacity, size_t *taken, size_t *given)
+{
+    struct exchange exchange = { untrusted_input, input_size, untrusted_output, output_capacity, 0, 0 };
+    struct slot *slot = NULL;
+
+    count_ecall();
+    if (!taken || !given || (input_size && !is_untrusted_range(untrusted_input, input_size)) ||
+        (output_capacity && !is_untrusted_range(untrusted_output, output_capacity)))
+        return SS_INVALID;
+
+    ss_status status = enter(id, &slot);
+    if (status)
+        return status;
+    status = session_exchange(slot->session, &exchange);
+    leave(slot, slot->session);
+    *taken = exchange.taken;
+    *given = exchange.given;
+    return status;
+}
+
+uint32_t ecall_session_close(uint64_t id)
+{
+    struct slot *slot = NULL;
+
+    count_ecall();
+
+    ss_status status = enter(id, &slot);
+    if (!status) {
+        session_destroy(slot->session);
+        leave(slot, NULL);
+    }
+    return status;
+}

@@ -1,0 +1,105 @@
+#include "sql/connection.h"
+
+#include <string.h>
+
+#include "platform/heap.h"
+#include "sql/functions.h"
+
+enum {
+    STEPS_BETWEEN_POLLS = 1000
+};
+
+/* Only a temporary database, which is paged like the main one, may be attached. VACUUM attaches one too. */
+static int authorize_attach(struct connection *connection, const char *file)
+{
+    if (file && !*file)
+        return SQLITE_OK;
+    connection->attaches_memory = file && strcmp(file, ":memory:") == 0;
+    ss_fail(&connection->denial, SS_SQL,
+            "the enclave opens no file for ATTACH or VACUUM INTO: attach ':memory:' or '' for a scratch database");
+    return SQLITE_DENY;
+}
+
+static int authorize(void *context, int action, const char *first, const char *second, const char *schema,
+                     const char *trigger)
+{
+    struct connection *connection = context;
+
+    (void)schema, (void)trigger;
+    if (action == SQLITE_PRAGMA)
+        return pragma_authorize(first, second, &connection->pragma, &connection->denial);
+    if (action == SQLITE_ATTACH)
+        return authorize_attach(connection, first);
+    return SQLITE_OK;
+}
+
+bool connection_cancelled(const struct connection *connection)
+{
+    return connection->vfs.untrusted_cancel && *connection->vfs.untrusted_cancel;
+}
+
+static int on_progress(void *context)
+{
+    struct connection *connection = context;
+
+    connection->progress++;
+    return connection_cancelled(connection);
+}
+
+ss_status connection_open(struct connection *connection, const struct database *database,
+                          const uint64_t *untrusted_cancel, struct ss_error *error)
+{
+    *connection = (struct connection){ 0 };
+    vfs_register(&connection->vfs, database->vme, database->file);
+
+    int code = sqlite3_open_v2(VFS_DATABASE_NAME, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                               connection->vfs.name);
+    if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
+        (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
+        (code = register_functions(connection->db)) || (code = register_stats(connection->db, database->vme))) {
+        ss_status status = connection_explain(connection, code, error);
+
+        connection_close(connection);
+        return status;
+    }
+    connection->vfs.db = connection->db;
+    connection->vfs.untrusted_cancel = untrusted_cancel;
+    sqlite3_progress_handler(connection->db, STEPS_BETWEEN_POLLS, on_progress, connection);
+    return SS_OK;
+}
+
+void connection_close(struct connection *connection)
+{
+    connection->vfs.untrusted_cancel = NULL;
+    sqlite3_close(connection->db);
+    if (connection->vfs.vme)
+        sqlite3_vfs_unregister(&connection->vfs.base);
+    *connection = (struct connection){ 0 };
+}
+
+ss_status explain_no_heap(struct ss_error *error)
+{
+    ss_fail(error, SS_NOMEM,
+            "out of trusted memory: the enclave's heap is limited to %s, so work on smaller values or raise "
+            "--heap-size",
+            format_size(heap_usage().limit_bytes).text);
+    error->sqlite_code = SQLITE_NOMEM;
+    return SS_NOMEM;
+}
+
+ss_status connection_explain(struct connection *connection, int code, struct ss_error *error)
+{
+    struct vfs *vfs = &connection->vfs;
+    int primary = code & 0xff;
+
+    if (vme_violation(vfs->vme) || (primary == SQLITE_IOERR && vfs->failure))
+        return vme_explain(vfs->vme, vfs->failure, error);
+    if (primary == SQLITE_NOMEM)
+        return explain_no_heap(error);
+
+    ss_status status = primary == SQLITE_INTERRUPT ? SS_CANCELLED : primary == SQLITE_BUSY ? SS_BUSY : SS_SQL;
+    ss_fail(error, status, "%s", primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db));
+    error->sqlite_code = sqlite3_extended_errcode(connection->db);
+    error->offset = sqlite3_error_offset(connection->db);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* connection.h (trusted): a SQLite connection to a database, with its functions, its guards and its errors.
+ * One thread at a time. */
+#pragma once
+
+#include "sql/database.h"
+#include "sql/pragma.h"
+#include "sql/vfs.h"
+
+struct connection {
+    sqlite3 *db;
+    struct vfs vfs;
+    uint64_t progress; /* rises with the work done, about once in a thousand steps of SQLite's machine */
+    /* What the authorizer saw while the last statement was compiled. */
+    struct pragma_call pragma;
+    bool attaches_memory;
+    struct ss_error denial;
+};
+
+/* While the host's word at `untrusted_cancel`, if given, is not zero, statements fail with SS_CANCELLED.
+ * A connection must not move once it is open. */
+ss_status connection_open(struct connection *connection, const struct database *database,
+                          const uint64_t *untrusted_cancel, struct ss_error *error);
+/* After its statements. Harmless on all zeroes, which it leaves behind. */
+void connection_close(struct connection *connection);
+
+bool connection_cancelled(const struct connection *connection);
+/* Turns a failed call's SQLite result code into the real cause. */
+ss_status connection_explain(struct connection *connection, int code, struct ss_error *error);
+ss_status explain_no_heap(struct ss_error *error);

@@ -1,0 +1,122 @@
+#include "sql/pragma.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include <sqlite3.h>
+
+#include "sql/sqlite_port.h"
+
+/* Those that touch only this connection or its database's content, and send no page around the VME. */
+static const char *const allowed[] = {
+    "analysis_limit", "application_id", "auto_vacuum", "automatic_index", "busy_timeout", "cache_size",
+    "cache_spill", "case_sensitive_like", "cell_size_check", "checkpoint_fullfsync", "collation_list",
+    "compile_options", "data_version", "database_list", "defer_foreign_keys", "encoding", "foreign_key_check",
+    "foreign_key_list", "foreign_keys", "freelist_count", "full_column_names", "fullfsync", "function_list",
+    "ignore_check_constraints", "incremental_vacuum", "index_info", "index_list", "index_xinfo",
+    "integrity_check", "journal_size_limit", "legacy_alter_table", "max_page_count", "module_list", "optimize",
+    "page_count", "pragma_list", "query_only", "quick_check", "read_uncommitted", "recursive_triggers",
+    "reverse_unordered_selects", "schema_version", "secure_delete", "short_column_names", "shrink_memory",
+    "table_info", "table_list", "table_xinfo", "threads", "trusted_schema", "user_version", "wal_autocheckpoint",
+    "wal_checkpoint", "writable_schema",
+};
+
+struct pragma {
+    const char *name;
+    bool answers;
+    ss_status (*run)(struct vme *vme, const char *argument, struct pragma_result *result, struct ss_error *error);
+    /* Without `run`, one of SQLite's settings that scripts commonly change. It can be read, and stays as it is. */
+    struct pragma_result fixed;
+};
+
+static ss_status run_mode(struct vme *vme, const char *argument, struct pragma_result *result,
+                          struct ss_error *error)
+{
+    const struct vme_mode *mode = NULL;
+    ss_status status = SS_OK;
+
+    if (argument && !(status = parse_vme_mode(argument, &mode, error)))
+        status = vme_set_mode(vme, mode, error);
+    result->text = vme_stats(vme).mode.name;
+    return status;
+}
+
+static ss_status run_warm_size(struct vme *vme, const char *argument, struct pragma_result *result,
+                               struct ss_error *error)
+{
+    uint64_t size = 0;
+    ss_status status = SS_OK;
+
+    if (argument && !(status = parse_warm_size(argument, &size, error)))
+        status = vme_set_warm_size(vme, size, error);
+    result->number = (int64_t)vme_stats(vme).warm_size;
+    return status;
+}
+
+static ss_status run_purge(struct vme *vme, const char *argument, struct pragma_result *result,
+                           struct ss_error *error)
+{
+    (void)result;
+    return argument ? ss_fail(error, SS_INVALID, "PRAGMA vme_purge takes no value") : vme_purge(vme, error);
+}
+
+static const struct pragma pragmas[] = {
+    { "vme_mode", true, .run = run_mode },
+    { "vme_warm_size", true, .run = run_warm_size },
+    { "vme_purge", false, .run = run_purge },
+    { "journal_mode", true,
+      .fixed = { "delete", .notice = "journal_mode is unchanged: the VME commits atomically by itself" } },
+    { "locking_mode", true,
+      .fixed = { "normal", .notice = "locking_mode is unchanged: the VME's locks cost nothing to take again" } },
+    { "mmap_size", true,
+      .fixed = { .number = SQLITE_MAX_MMAP_SIZE,
+                 .notice = "mmap_size is unchanged: PRAGMA vme_mode decides whether pages are read in place" } },
+    { "page_size", false,
+      .fixed = { "4096", .notice = "page_size is unchanged: the VME seals pages of 4096 bytes" } },
+    { "temp_store", false,
+      .fixed = { "default", .notice = "temp_store is unchanged: temporary data is always paged by the VME" } },
+    { "synchronous", false, .fixed = { 0 } },
+};
+
+static int note_call(const struct pragma *pragma, const char *argument, struct pragma_call *call,
+                     struct ss_error *denial)
+{
+    if (argument && strlen(argument) >= sizeof call->argument) {
+        ss_fail(denial, SS_SQL, "that value is too long for PRAGMA %s", pragma->name);
+        return SQLITE_DENY;
+    }
+    *call = (struct pragma_call){ .pragma = pragma, .has_argument = argument != NULL };
+    snprintf(call->argument, sizeof call->argument, "%s", argument ? argument : "");
+    return SQLITE_IGNORE;
+}
+
+int pragma_authorize(const char *name, const char *argument, struct pragma_call *call, struct ss_error *denial)
+{
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        if (sqlite3_stricmp(name, allowed[i]) == 0)
+            return SQLITE_OK;
+    for (size_t i = 0; i < COUNT_OF(pragmas); i++)
+        if (sqlite3_stricmp(name, pragmas[i].name) == 0)
+            return pragmas[i].run || argument ? note_call(&pragmas[i], argument, call, denial) : SQLITE_OK;
+    ss_fail(denial, SS_SQL,
+            "PRAGMA %.60s is unknown or not allowed in the enclave; for memory, see PRAGMA vme_mode, "
+            "vme_warm_size and vme_purge",
+            name);
+    return SQLITE_DENY;
+}
+
+const char *pragma_column(const struct pragma_call *call)
+{
+    return call->pragma && call->pragma->answers ? call->pragma->name : NULL;
+}
+
+ss_status pragma_execute(const struct pragma_call *call, struct vme *vme, struct pragma_result *result,
+                         struct ss_error *error)
+{
+    *result = call->pragma->fixed;
+    if (call->pragma->run)
+        return call->pragma->run(vme, call->has_argument ? call->argument : NULL, result, error);
+    if (sqlite3_stricmp(call->argument, result->text) == 0)
+        result->notice = NULL;
+    return SS_OK;
+}

@@ -1,0 +1,92 @@
+#include "store/seal.h"
+
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+#include <openssl/rand.h>
+
+static bool derive_key(const uint8_t key[KEY_BYTES], const char *purpose, uint8_t subkey[KEY_BYTES])
+{
+    EVP_KDF *hkdf = EVP_KDF_fetch(NULL, OSSL_KDF_NAME_HKDF, NULL);
+    EVP_KDF_CTX *context = hkdf ? EVP_KDF_CTX_new(hkdf) : NULL;
+    const OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)"SHA256", 0),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)key, KEY_BYTES),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)purpose, strlen(purpose)),
+        OSSL_PARAM_construct_end(),
+    };
+    bool derived = context && EVP_KDF_derive(context, subkey, KEY_BYTES, parameters) == 1;
+
+    EVP_KDF_CTX_free(context);
+    EVP_KDF_free(hkdf);
+    return derived;
+}
+
+static EVP_CIPHER_CTX *cipher_for(const uint8_t key[KEY_BYTES], const char *purpose)
+{
+    uint8_t subkey[KEY_BYTES];
+    EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
+
+    if (!cipher || !derive_key(key, purpose, subkey) ||
+        EVP_EncryptInit_ex2(cipher, EVP_aes_256_gcm(), subkey, NULL, NULL) != 1) {
+        EVP_CIPHER_CTX_free(cipher);
+        cipher = NULL;
+    }
+    OPENSSL_cleanse(subkey, sizeof subkey);
+    return cipher;
+}
+
+ss_status sealer_init(struct sealer *sealer, const uint8_t key[KEY_BYTES])
+{
+    sealer->encryption = cipher_for(key, "sqlshield page encryption");
+    sealer->authentication = cipher_for(key, "sqlshield page authentication");
+    if (sealer->encryption && sealer->authentication && RAND_bytes(sealer->nonce, NONCE_BYTES) == 1)
+        return SS_OK;
+    sealer_destroy(sealer);
+    return SS_NOMEM;
+}
+
+void sealer_destroy(struct sealer *sealer)
+{
+    EVP_CIPHER_CTX_free(sealer->encryption);
+    EVP_CIPHER_CTX_free(sealer->authentication);
+    *sealer = (struct sealer){ 0 };
+}
+
+static void next_nonce(struct sealer *sealer, uint8_t nonce[NONCE_BYTES])
+{
+    for (size_t i = 0; i < NONCE_BYTES && ++sealer->nonce[i] == 0; i++)
+        ;
+    memcpy(nonce, sealer->nonce, NONCE_BYTES);
+}
+
+/* With no output buffer, EVP takes the input as associated data, which makes GCM a GMAC. */
+bool seal_page(struct sealer *sealer, const uint8_t *plain, uint8_t *sealed, struct stamp *stamp)
+{
+    EVP_CIPHER_CTX *cipher = sealed ? sealer->encryption : sealer->authentication;
+    OSSL_PARAM tag[] = { OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, stamp->tag, TAG_BYTES),
+                         OSSL_PARAM_END };
+    int size = 0;
+
+    next_nonce(sealer, stamp->nonce);
+    return EVP_EncryptInit_ex2(cipher, NULL, NULL, stamp->nonce, NULL) == 1 &&
+           EVP_EncryptUpdate(cipher, sealed, &size, plain, PAGE_BYTES) == 1 &&
+           EVP_EncryptFinal_ex(cipher, NULL, &size) == 1 && EVP_CIPHER_CTX_get_params(cipher, tag) == 1;
+}
+
+bool unseal_page(struct sealer *sealer, uint8_t *page, bool encrypted, const struct stamp *stamp)
+{
+    EVP_CIPHER_CTX *cipher = encrypted ? sealer->encryption : sealer->authentication;
+    const OSSL_PARAM tag[] = { OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, (void *)stamp->tag, TAG_BYTES),
+                               OSSL_PARAM_END };
+    int size = 0;
+    bool genuine = EVP_DecryptInit_ex2(cipher, NULL, NULL, stamp->nonce, tag) == 1 &&
+                   EVP_DecryptUpdate(cipher, encrypted ? page : NULL, &size, page, PAGE_BYTES) == 1 &&
+                   EVP_DecryptFinal_ex(cipher, NULL, &size) == 1;
+
+    if (!genuine)
+        memset(page, 0, PAGE_BYTES);
+    return genuine;
+}

@@ -1,0 +1,38 @@
+/* seal.h (trusted): AES-256-GCM and GMAC over one page. The stamp is kept in trusted memory or in a sealed map
+ * node, and no nonce is used twice, so exactly one page in the world matches it: a changed, swapped or
+ * replayed one fails alike. Not thread-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <openssl/types.h>
+
+#include "common/status.h"
+
+enum {
+    PAGE_BYTES = 4096,
+    KEY_BYTES = 32,
+    NONCE_BYTES = 12,
+    TAG_BYTES = 16
+};
+
+struct stamp {
+    uint8_t nonce[NONCE_BYTES];
+    uint8_t tag[TAG_BYTES];
+};
+
+struct sealer {
+    EVP_CIPHER_CTX *encryption;     /* each under its own subkey */
+    EVP_CIPHER_CTX *authentication; /* for pages that stay readable */
+    uint8_t nonce[NONCE_BYTES];     /* a counter from a random start */
+};
+
+ss_status sealer_init(struct sealer *sealer, const uint8_t key[KEY_BYTES]);
+void sealer_destroy(struct sealer *sealer);
+
+/* Every buffer is trusted: GCM reads its own output back, and its input twice. `sealed` NULL only
+ * authenticates. */
+bool seal_page(struct sealer *sealer, const uint8_t *plain, uint8_t *sealed, struct stamp *stamp);
+/* In place. On failure the page is zeroed. */
+bool unseal_page(struct sealer *sealer, uint8_t *page, bool encrypted, const struct stamp *stamp);

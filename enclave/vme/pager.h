@@ -1,0 +1,74 @@
+/* pager.h (trusted): moves pages between the warm and the cold store, and remembers the first violation.
+ * Internal to the VME; the caller holds its lock.
+ *
+ * A page is reached through exactly one reference, in its parent node or, for a root, in its tree. A dirty
+ * frame holds its parent, which is dirty too. So sealing a frame never needs another one, and a clean node
+ * vouches for everything below it. */
+#pragma once
+
+#include "store/cold.h"
+#include "store/seal.h"
+#include "vme/vme.h"
+#include "vme/warm.h"
+
+enum ref_state {
+    REF_ABSENT = 0,
+    REF_ZEROES,        /* present, with no bytes behind it */
+    REF_DIRTY,         /* only in its frame */
+    REF_ENCRYPTED,     /* in `slot`, and perhaps in a clean frame */
+    REF_AUTHENTICATED, /* the same, but readable there */
+};
+
+struct page_ref {
+    uint64_t slot;
+    struct stamp stamp;
+    uint32_t state;
+};
+
+enum {
+    FANOUT = PAGE_BYTES / sizeof(struct page_ref)
+};
+
+/* A sparse array of pages under a Merkle tree. */
+struct tree {
+    struct page_ref root;
+    unsigned height;  /* levels of map nodes; at 0 the root is page 0 */
+    const char *name; /* for messages, such as "the database" */
+    uint64_t last_miss;
+};
+
+struct pager {
+    _Alignas(8) uint8_t sealed[PAGE_BYTES];
+    struct vme_mode mode;
+    struct warm warm;
+    struct cold cold;
+    struct sealer sealer;
+    struct vme_counters counters;
+    _Atomic bool violated; /* set after `violation`, and read without the lock */
+    struct ss_error violation;
+};
+
+static inline bool is_sealed(const struct page_ref *ref)
+{
+    return ref->state >= REF_ENCRYPTED;
+}
+
+/* The reference to a page, given its parent's frame. */
+struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, struct page_id id);
+
+/* Fills `page` with what a reference that is not dirty stands for. */
+ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_ref *ref, uint8_t *page);
+/* Seals `page` into a new slot and, on success only, points `ref` at it. */
+ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref);
+/* Frees what a reference leads to, frame and slot, and leaves it absent. A node must have no children. */
+void pager_discard(struct pager *pager, struct page_id id, struct page_ref *ref);
+/* Drops every frame of a tree that cannot be walked. Its slots are not used again. */
+void pager_abandon(struct pager *pager, const struct tree *tree);
+
+/* A clean frame with arbitrary bytes. This is the only call that evicts, so any frame that the caller has not
+ * held may be gone after it. */
+ss_status pager_new_frame(struct pager *pager, struct page_id id, bool hot, struct frame **frame);
+/* Empties the warm store. Nothing may be pinned. */
+ss_status pager_purge(struct pager *pager);
+/* Zeroes the free cold slots. */
+ss_status pager_wipe_free(struct pager *pager);

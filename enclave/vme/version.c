@@ -1,0 +1,214 @@
+/* version.c (trusted): a file's life, commits and snapshots.
+ *
+ * The writer never changes a committed page: it first moves it to the committed version's `replaced` tree,
+ * where readers find it and whence a rollback takes it back. Every page thus has one owner, and a commit is a
+ * pointer swap. Only versions that someone reads are kept. */
+#include "common/heap.h"
+#include "vme/internal.h"
+
+static struct version *version_new(const char *name)
+{
+    struct version *version = heap_zeroed(sizeof *version);
+
+    if (version)
+        version->replaced.name = name;
+    return version;
+}
+
+static void version_free(struct pager *pager, struct version *version)
+{
+    tree_clear(pager, &version->replaced);
+    heap_free(version);
+}
+
+ss_status vme_file_create(struct vme *vme, const char *name, struct vme_file **file)
+{
+    struct vme_file *created = heap_zeroed(sizeof *created);
+    struct version *empty = version_new(name);
+
+    *file = NULL;
+    if (!created || !empty) {
+        heap_free(created);
+        heap_free(empty);
+        return SS_NOMEM;
+    }
+    lock_acquire(&vme->lock);
+    *created = (struct vme_file){
+        .vme = vme, .next = vme->files, .link = &vme->files, .pages.name = name, .oldest = empty, .committed = empty
+    };
+    if (created->next)
+        created->next->link = &created->next;
+    *file = vme->files = created;
+    return vme_leave(vme, SS_OK);
+}
+
+void vme_file_destroy(struct vme_file *file)
+{
+    struct vme *vme = file->vme;
+
+    lock_acquire(&vme->lock);
+    *file->link = file->next;
+    if (file->next)
+        file->next->link = file->link;
+    tree_clear(&vme->pager, &file->pages);
+    for (struct version *version = file->oldest, *newer = NULL; version; version = newer) {
+        newer = version->newer;
+        version_free(&vme->pager, version);
+    }
+    lock_release(&vme->lock);
+    heap_free(file->upcoming);
+    heap_free(file);
+}
+
+ss_status version_find(struct vme_file *file, struct version *version, uint64_t index, struct tree **tree)
+{
+    for (bool found = false; version; version = version->newer) {
+        ss_status status = tree_has(&file->vme->pager, &version->replaced, index, &found);
+
+        *tree = &version->replaced;
+        if (status || found)
+            return status;
+    }
+    *tree = &file->pages;
+    return SS_OK;
+}
+
+ss_status version_preserve(struct vme_file *file, uint64_t index, bool *moved)
+{
+    struct tree *replaced = &file->committed->replaced;
+    bool preserved = index >= pages_in(file->committed->size);
+    ss_status status = preserved ? SS_OK : tree_has(&file->vme->pager, replaced, index, &preserved);
+
+    *moved = !status && !preserved;
+    return *moved ? tree_move(&file->vme->pager, &file->pages, replaced, index) : status;
+}
+
+/* Moves the pages of `from` to `to`; without `overwrite`, only those that `to` lacks. */
+static ss_status hand_over(struct pager *pager, struct tree *from, struct tree *to, bool overwrite)
+{
+    ss_status status = SS_OK;
+
+    for (uint64_t index = 0; !(status = tree_seek(pager, from, &index)) && index != NO_PAGE; index++) {
+        bool taken = false;
+
+        if ((!overwrite && (status = tree_has(pager, to, index, &taken))) ||
+            (!taken && (status = tree_move(pager, from, to, index))))
+            break;
+    }
+    return status;
+}
+
+/* Frees the past versions that nobody reads. One that cannot be freed now stays whole until the next call. */
+static void collect(struct vme_file *file)
+{
+    struct pager *pager = &file->vme->pager;
+    struct version *older = NULL;
+
+    for (struct version **link = &file->oldest; *link != file->committed;) {
+        struct version *version = *link;
+
+        if (version->readers ||
+            (older && (pager->violated || hand_over(pager, &version->replaced, &older->replaced, false)))) {
+            older = version;
+            link = &version->newer;
+        } else {
+            *link = version->newer;
+            version_free(pager, version);
+        }
+    }
+}
+
+/* Readers see the committed state at every step, so a rollback that fails can be finished later. */
+static ss_status settle_rollback(struct vme_file *file)
+{
+    struct pager *pager = &file->vme->pager;
+    ss_status status = tree_cut(pager, &file->pages, pages_in(file->committed->size));
+
+    if (status || (status = hand_over(pager, &file->committed->replaced, &file->pages, true)))
+        return status;
+    tree_clear(pager, &file->committed->replaced);
+    file->size = file->committed->size;
+    file->rollback_owed = false;
+    return SS_OK;
+}
+
+void vme_begin_read(struct vme_view *view)
+{
+    lock_acquire(&view->file->vme->lock);
+    view->snapshot = view->file->committed;
+    view->snapshot->readers++;
+    lock_release(&view->file->vme->lock);
+}
+
+void vme_end_read(struct vme_view *view)
+{
+    vme_rollback(view);
+    if (!view->snapshot)
+        return;
+    lock_acquire(&view->file->vme->lock);
+    view->snapshot->readers--;
+    view->snapshot = NULL;
+    collect(view->file);
+    lock_release(&view->file->vme->lock);
+}
+
+ss_status vme_begin_write(struct vme_view *view)
+{
+    struct vme_file *file = view->file;
+    ss_status status = vme_enter(file->vme);
+
+    if (!status && (file->writer || view->snapshot != file->committed))
+        status = SS_BUSY;
+    if (!status && file->rollback_owed)
+        status = settle_rollback(file);
+    if (!status && !file->upcoming && !(file->upcoming = version_new(file->pages.name)))
+        status = SS_NOMEM;
+    if (!status) {
+        file->writer = view;
+        file->write_failure = SS_OK;
+        view->writing = true;
+    }
+    return vme_leave(file->vme, status);
+}
+
+static void end_write(struct vme_view *view)
+{
+    view->file->writer = NULL;
+    view->writing = false;
+}
+
+static void publish(struct vme_view *view)
+{
+    struct vme_file *file = view->file;
+
+    file->upcoming->size = file->size;
+    file->upcoming->readers = 1;
+    file->committed->readers--;
+    file->committed->newer = file->upcoming;
+    view->snapshot = file->committed = file->upcoming;
+    file->upcoming = NULL;
+    end_write(view);
+    collect(file);
+}
+
+ss_status vme_commit(struct vme_view *view)
+{
+    ss_status status = vme_enter(view->file->vme);
+
+    if (!status && view->writing && !(status = view->file->write_failure))
+        publish(view);
+    lock_release(&view->file->vme->lock);
+    vme_rollback(view);
+    return status;
+}
+
+void vme_rollback(struct vme_view *view)
+{
+    if (!view->writing)
+        return;
+
+    ss_status status = vme_enter(view->file->vme);
+    end_write(view);
+    view->file->rollback_owed = true;
+    vme_leave(view->file->vme, status ? status : settle_rollback(view->file));
+}

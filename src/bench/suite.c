@@ -1,0 +1,28 @@
+#include "bench/suite.h"
+
+#define PAPER_WARM_SIZE (80 * MIB)
+
+const struct suite suites[] = {
+    {
+        .name = "micro",
+        .summary = "10 selects of a random row, each a scan of a table of 1 KiB rows",
+        .setup = STEP_MICRO_LOAD,
+        .timed = STEP_MICRO_SELECT,
+        .full_scans = MICRO_SELECTS,
+        .size_is_bytes = true,
+        .full = { { .size = 10 * MIB, .warm_size = PAPER_WARM_SIZE },
+                  { .size = 50 * MIB, .warm_size = PAPER_WARM_SIZE },
+                  { .size = 100 * MIB, .warm_size = PAPER_WARM_SIZE },
+                  { .size = 250 * MIB, .warm_size = PAPER_WARM_SIZE },
+                  { .size = 500 * MIB, .warm_size = PAPER_WARM_SIZE } },
+        .quick = { { .size = 4 * MIB, .warm_size = 8 * MIB }, { .size = 48 * MIB, .warm_size = 8 * MIB } },
+    },
+    {
+        .name = "speedtest1",
+        .summary = "SQLite's own speedtest1: inserts, selects, joins, updates, indexes, VACUUM",
+        .timed = STEP_SPEEDTEST1,
+        .full = { { .size = 100, .warm_size = PAPER_WARM_SIZE }, { .size = 400, .data_to_warm = 8 } },
+        .quick = { { .size = 10, .warm_size = PAPER_WARM_SIZE }, { .size = 30, .data_to_warm = 8 } },
+    },
+    { 0 },
+};

@@ -1,0 +1,26 @@
+/* suite.h (untrusted): what the benchmarks are. A suite is a list of cases, each run on every chosen engine. */
+#pragma once
+
+#include "bench/engine.h"
+
+enum {
+    CASES_MAX = 8
+};
+
+struct bench_case {
+    uint64_t size; /* the workload's own measure; 0 ends the list */
+    uint64_t warm_size;
+    unsigned data_to_warm; /* without a warm size: the data, as native measures it, is this many times larger */
+};
+
+struct suite {
+    const char *name;
+    const char *summary;
+    enum workload_step setup, timed;
+    unsigned full_scans; /* how often the timed step reads all the data, if that is all that it does */
+    bool size_is_bytes;
+    struct bench_case full[CASES_MAX], quick[CASES_MAX];
+};
+
+/* Ends with one that has no name. */
+extern const struct suite suites[];

@@ -1,0 +1,195 @@
+/* client.c (untrusted): a client's life, and its requests and replies as frames. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/internal.h"
+
+enum {
+    RECEIVE_CHUNK = 64 * 1024
+};
+
+ss_status client_out_of_memory(struct client *client)
+{
+    return ss_fail(&client->error, SS_NOMEM, "the client is out of memory");
+}
+
+static ss_status lose(struct client *client, ss_status status)
+{
+    client->lost = true;
+    return status;
+}
+
+/* How much more of a frame to ask for; 0 once it is whole. */
+static size_t bytes_wanted(const struct writer *frame)
+{
+    if (frame->size < WIRE_HEADER_SIZE)
+        return RECEIVE_CHUNK;
+
+    struct reader header = reader_of(frame->bytes, frame->size);
+    size_t size = WIRE_HEADER_SIZE + (size_t)read_u32(&header);
+    return size > frame->size ? size - frame->size : 0;
+}
+
+/* One reply is awaited at a time, so all that arrives belongs to it. */
+static ss_status transfer_all(struct client *client, struct writer *reply)
+{
+    size_t sent = 0;
+
+    for (size_t wanted = 0; (wanted = reply ? bytes_wanted(reply) : 0) || sent < client->requests.size;) {
+        struct transfer transfer = { .to_send = client->requests.bytes + sent,
+                                     .send_size = client->requests.size - sent,
+                                     .to_receive = wanted ? writer_reserve(reply, wanted) : NULL,
+                                     .receive_capacity = wanted };
+
+        if (wanted && !transfer.to_receive)
+            return client_out_of_memory(client);
+        if (client->transport->exchange(client->transport, &transfer, &client->error))
+            return client->error.status;
+        sent += transfer.sent;
+        if (wanted)
+            reply->size += transfer.received;
+    }
+    return SS_OK;
+}
+
+ss_status client_send(struct client *client, size_t start, struct writer *reply, struct reader *items)
+{
+    bool too_large = client->requests.size - start > WIRE_PAYLOAD_MAX;
+
+    frame_end(&client->requests, start);
+    if (client->lost || client->requests.failed) {
+        writer_rewind(&client->requests, start);
+        if (client->lost)
+            return client->error.status;
+        return too_large ? ss_fail(&client->error, SS_INVALID, "a statement with its values can be 1 GiB at most")
+                         : client_out_of_memory(client);
+    }
+    if (reply)
+        writer_consume(reply, reply->size);
+
+    ss_status status = transfer_all(client, reply);
+    writer_consume(&client->requests, client->requests.size);
+    if (status)
+        return lose(client, status);
+    if (reply) {
+        *items = reader_of(reply->bytes, reply->size);
+        read_u32(items);
+        items->failed = read_u8(items) != FRAME_REPLY;
+    }
+    return SS_OK;
+}
+
+ss_status client_end_reply(struct client *client, enum reply_item item, struct reader *items)
+{
+    ss_status status = SS_OK;
+
+    if (item == ITEM_NOTICE) {
+        snprintf(client->notice, sizeof client->notice, "%s", read_string(items, NULL));
+        client->has_notice = true;
+        item = read_u8(items);
+    }
+    if (item == ITEM_ERROR) {
+        read_error(items, &client->error);
+        status = client->error.status;
+        item = read_u8(items);
+    }
+    client->state.in_transaction = read_u8(items);
+    client->state.changes = (int64_t)read_u64(items);
+    client->state.total_changes = (int64_t)read_u64(items);
+    client->state.last_insert_rowid = (int64_t)read_u64(items);
+    if (item != ITEM_END || !reader_finished(items))
+        return lose(client, ss_fail(&client->error, SS_INVALID, "the enclave's reply is malformed"));
+    return status;
+}
+
+static ss_status open_database(struct client *client, const struct client_options *options)
+{
+    struct writer reply = { 0 };
+    struct reader items;
+    size_t start = frame_begin(&client->requests, FRAME_OPEN);
+
+    write_u32(&client->requests, WIRE_VERSION);
+    write_text(&client->requests, options->vme_mode ? options->vme_mode->name : NULL);
+    write_u64(&client->requests, options->warm_size);
+
+    ss_status status = client_send(client, start, &reply, &items);
+    if (!status)
+        status = client_end_reply(client, read_u8(&items), &items);
+    writer_free(&reply);
+    return status;
+}
+
+ss_status client_open(const char *target, const struct client_options *options, struct client **client,
+                      struct ss_error *error)
+{
+    *client = NULL;
+    if (target && *target && strcmp(target, ":memory:") != 0)
+        return ss_fail(error, SS_INVALID,
+                       "cannot open '%s': this version keeps databases in memory only. Use :memory:, and load "
+                       "data with .read or .import",
+                       target);
+
+    struct client *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return ss_fail(error, SS_NOMEM, "out of memory");
+    if (transport_open_local(options->heap_size, &opened->transport, &opened->error) ||
+        open_database(opened, options)) {
+        *error = opened->error;
+        client_close(opened);
+        return error->status;
+    }
+    *client = opened;
+    return SS_OK;
+}
+
+void client_close(struct client *client)
+{
+    if (!client)
+        return;
+    if (client->transport)
+        client->transport->close(client->transport);
+    writer_free(&client->requests);
+    free(client);
+}
+
+const struct ss_error *client_error(const struct client *client)
+{
+    return &client->error;
+}
+
+const char *client_take_notice(struct client *client)
+{
+    const char *notice = client->has_notice ? client->notice : NULL;
+
+    client->has_notice = false;
+    return notice;
+}
+
+void client_cancel(struct client *client)
+{
+    client->transport->set_cancelled(client->transport, true);
+}
+
+const struct client_state *client_state(const struct client *client)
+{
+    return &client->state;
+}
+
+ss_status client_run(struct client *client, const char *sql)
+{
+    ss_status status = SS_OK;
+
+    for (size_t size = strlen(sql), used = 0; size && !status; sql += used, size -= used) {
+        struct statement *statement = NULL;
+        const struct value *row = NULL;
+
+        if ((status = client_prepare(client, sql, size, &statement, &used)) || !statement)
+            continue;
+        status = statement_execute(statement, NULL, 0);
+        while (!status && !(status = statement_next(statement, &row)) && row)
+            ;
+        statement_close(statement);
+    }
+    return status;
+}

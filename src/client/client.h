@@ -1,0 +1,86 @@
+/* client.h (untrusted): the one way to talk to a database, whichever transport reaches its enclave.
+ * A client and its statements belong to one thread. After a failure, client_error says why. */
+#pragma once
+
+#include "common/settings.h"
+#include "common/wire.h"
+
+struct client;
+struct statement;
+
+/* Zeroes choose the defaults. */
+struct client_options {
+    const struct vme_mode *vme_mode;
+    uint64_t warm_size;
+    uint64_t heap_size; /* the cap on the trusted heap of an enclave in this process, beside the warm store */
+};
+
+/* `target` is NULL, "" or ":memory:" for a new database in memory. */
+ss_status client_open(const char *target, const struct client_options *options, struct client **client,
+                      struct ss_error *error);
+/* Rolls back an open transaction. Close the statements first. */
+void client_close(struct client *client);
+
+const struct ss_error *client_error(const struct client *client);
+/* A remark for the user on the last request, such as a setting that was left as it is. Returned once; else NULL. */
+const char *client_take_notice(struct client *client);
+
+/* Makes the running statement fail with SS_CANCELLED. Safe in a signal handler and from another thread.
+ * The next prepare, execute or batch starts afresh. */
+void client_cancel(struct client *client);
+
+/* As of the last reply. */
+struct client_state {
+    bool in_transaction;
+    int64_t changes;
+    int64_t total_changes;
+    int64_t last_insert_rowid;
+};
+
+const struct client_state *client_state(const struct client *client);
+
+/* Compiles the first statement of `sql`, and stores in `used`, if given, how many bytes that was.
+ * `*statement` is NULL if they held only space and comments. */
+ss_status client_prepare(struct client *client, const char *sql, size_t size, struct statement **statement,
+                         size_t *used);
+/* Runs every statement of `sql` and drops their rows. */
+ss_status client_run(struct client *client, const char *sql);
+
+enum statement_kind {
+    STATEMENT_PLAIN = 0,
+    STATEMENT_EXPLAIN = 1,
+    STATEMENT_QUERY_PLAN = 2,
+};
+
+struct column {
+    const char *name;
+    const char *declared_type; /* "" for an expression */
+};
+
+struct statement_info {
+    enum statement_kind kind;
+    bool read_only;
+    size_t parameter_count;
+    const char **parameter_names; /* "" for a bare ? */
+    size_t column_count;          /* a changed schema can change the columns at statement_execute */
+    struct column *columns;
+};
+
+const struct statement_info *statement_info(const struct statement *statement);
+
+/* Starts the statement over. Parameters past `count` are NULL. A failure that comes after some rows is
+ * returned by statement_next, after those rows. */
+ss_status statement_execute(struct statement *statement, const struct value *parameters, size_t count);
+/* `*row` is the next row, valid until the next call on this statement, or NULL at the end.
+ * Other statements may run between rows. */
+ss_status statement_next(struct statement *statement, const struct value **row);
+
+/* Queues one execution, with a value for every parameter, for statement_run_batch. */
+ss_status statement_queue(struct statement *statement, const struct value *parameters);
+size_t statement_queued_bytes(const struct statement *statement);
+/* Runs the queue in one round trip, drops any rows, and stops at the first failure. `*done` executions
+ * succeeded. They and the failed one leave the queue, so another call goes on with the rest. */
+ss_status statement_run_batch(struct statement *statement, size_t *done);
+
+/* NULL is allowed. */
+void statement_close(struct statement *statement);

@@ -1,0 +1,65 @@
+/* wire.h (both sides): the session protocol's frames and shared fields. docs/protocol.md is the layout. */
+#pragma once
+
+#include "common/cursor.h"
+#include "common/status.h"
+
+enum {
+    WIRE_VERSION = 1,
+    WIRE_HEADER_SIZE = 5, /* payload size, type */
+    WIRE_PAYLOAD_MAX = 1 << 30,
+};
+
+enum frame_type {
+    FRAME_OPEN = 1,
+    FRAME_PREPARE = 2,
+    FRAME_EXECUTE = 3,
+    FRAME_FETCH = 4,
+    FRAME_BATCH = 5,
+    FRAME_FINISH = 6,
+    FRAME_REPLY = 128,
+};
+
+/* A reply is a run of items that ends with ITEM_END. */
+enum reply_item {
+    ITEM_END = 0,
+    ITEM_ERROR = 1,
+    ITEM_NOTICE = 2,
+    ITEM_STATEMENT = 3,
+    ITEM_COLUMNS = 4,
+    ITEM_ROW = 5,
+    ITEM_MORE = 6,
+    ITEM_BATCH_DONE = 7,
+};
+
+enum value_type {
+    VALUE_NULL = 0,
+    VALUE_INTEGER = 1,
+    VALUE_REAL = 2,
+    VALUE_TEXT = 3,
+    VALUE_BLOB = 4,
+};
+
+struct value {
+    enum value_type type;
+    union {
+        int64_t integer;
+        double real;
+        struct {
+            const char *bytes; /* a received one is followed by a NUL, and may hold others */
+            size_t size;
+        };
+    };
+};
+
+/* Returns the frame's start, for frame_end. */
+size_t frame_begin(struct writer *writer, enum frame_type type);
+/* Fails the writer if the payload is past WIRE_PAYLOAD_MAX. */
+void frame_end(struct writer *writer, size_t start);
+
+void write_value(struct writer *writer, const struct value *value);
+/* The value points into the reader's bytes. */
+struct value read_value(struct reader *reader);
+
+void write_error(struct writer *writer, const struct ss_error *error);
+void read_error(struct reader *reader, struct ss_error *error);

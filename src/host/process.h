@@ -1,0 +1,5 @@
+/* process.h (untrusted): settings for the whole process. */
+#pragma once
+
+/* Keeps plaintext out of core dumps, and the user's other processes out of this one's memory. */
+void host_harden_process(void);

@@ -1,0 +1,79 @@
+/* local.c (untrusted): a session in this process's enclave, at one ECALL an exchange. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "common/settings.h"
+#include "host/backend.h"
+#include "transport/transport.h"
+
+#define DEFAULT_HEAP_SIZE (1 * GIB)
+
+struct local {
+    struct transport transport;
+    uint64_t session;
+    _Atomic uint64_t cancelled; /* the enclave polls it */
+};
+
+static ss_status explain(ss_status status, struct ss_error *error)
+{
+    if (status == SS_NOMEM)
+        return ss_fail(error, status, "the enclave has no memory left for the session: raise --heap-size");
+    return ss_fail(error, status, "the enclave ended the session (status %d)", status);
+}
+
+static ss_status local_exchange(struct transport *transport, struct transfer *transfer, struct ss_error *error)
+{
+    ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_exchange, ((struct local *)transport)->session,
+                             transfer->to_send, transfer->send_size, transfer->to_receive,
+                             transfer->receive_capacity, &transfer->sent, &transfer->received);
+
+    if (!status && !transfer->sent && !transfer->received)
+        status = SS_INVALID;
+    return status ? explain(status, error) : SS_OK;
+}
+
+static void local_set_cancelled(struct transport *transport, bool cancelled)
+{
+    ((struct local *)transport)->cancelled = cancelled;
+}
+
+static void local_close(struct transport *transport)
+{
+    (void)ECALL(IMAGE_PRODUCT, ecall_session_close, ((struct local *)transport)->session);
+    free(transport);
+}
+
+static ss_status start_enclave(uint64_t heap_size, struct ss_error *error)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static bool started;
+    ss_status status = SS_OK;
+
+    pthread_mutex_lock(&mutex);
+    if (!started && !(status = image_load(IMAGE_PRODUCT, error)) &&
+        (status = ECALL(IMAGE_PRODUCT, ecall_start, heap_size ? heap_size : DEFAULT_HEAP_SIZE)))
+        explain(status, error);
+    started = !status;
+    pthread_mutex_unlock(&mutex);
+    return status;
+}
+
+ss_status transport_open_local(uint64_t heap_size, struct transport **transport, struct ss_error *error)
+{
+    *transport = NULL;
+    if (start_enclave(heap_size, error))
+        return error->status;
+
+    struct local *local = calloc(1, sizeof *local);
+    if (!local)
+        return ss_fail(error, SS_NOMEM, "out of memory");
+
+    ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_open, (const uint64_t *)&local->cancelled, &local->session);
+    if (status) {
+        free(local);
+        return explain(status, error);
+    }
+    local->transport = (struct transport){ local_exchange, local_set_cancelled, local_close };
+    *transport = &local->transport;
+    return SS_OK;
+}

@@ -1,0 +1,26 @@
+/* transport.h (untrusted): a two-way stream of bytes to a session in an enclave. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/status.h"
+
+struct transfer {
+    const uint8_t *to_send;
+    size_t send_size;
+    uint8_t *to_receive;
+    size_t receive_capacity;
+    size_t sent, received;
+};
+
+struct transport {
+    /* Moves some bytes in at least one direction, or fails for good. */
+    ss_status (*exchange)(struct transport *transport, struct transfer *transfer, struct ss_error *error);
+    /* While set, the session's statements are cancelled. Safe in a signal handler. */
+    void (*set_cancelled)(struct transport *transport, bool cancelled);
+    void (*close)(struct transport *transport);
+};
+
+/* A session in this process's own enclave, whose heap the first call sizes; 0 chooses the default. */
+ss_status transport_open_local(uint64_t heap_size, struct transport **transport, struct ss_error *error);
