@@ -1,0 +1,93 @@
+/* main.c (untrusted): the program's commands. One table drives dispatch and help; a command line that names
+ * none of them is the shell's. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "bench/bench.h"
+#include "common/exit_status.h"
+#include "host/about.h"
+#include "host/process.h"
+#include "shell/shell.h"
+
+struct command {
+    const char *name;
+    const char *synopsis;
+    const char *summary;
+    int (*run)(int argc, char **argv); /* argv[0] is the command's name */
+    void (*usage)(FILE *out);          /* NULL where synopsis and summary say it all */
+};
+
+static int help_main(int argc, char **argv);
+static int version_main(int argc, char **argv);
+
+static const struct command commands[] = {
+    { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage },
+    { "bench", "bench SUITE [OPTIONS]", "Measure speed beside native SQLite", bench_main, bench_usage },
+    { "help", "help [COMMAND]", "Describe a command", help_main, NULL },
+    { "--help", "--help", "Show this summary", help_main, NULL },
+    { "--version", "--version", "Show the version and the back end", version_main, NULL },
+};
+
+static const struct command *const default_command = &commands[0];
+
+/* A command that looks like a flag takes one dash or two, as the flags do. */
+static const struct command *find_command(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *name = commands[i].name;
+
+        if (strcmp(word, name) == 0 || (name[0] == '-' && strcmp(word, name + 1) == 0))
+            return &commands[i];
+    }
+    return NULL;
+}
+
+static void print_overview(FILE *out)
+{
+    fputs("sqlshield is SQLite for data that lives on a machine its owner does not trust.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  sqlshield %-39s %s\n", commands[i].synopsis, commands[i].summary);
+    fputc('\n', out);
+    default_command->usage(out);
+}
+
+static int help_main(int argc, char **argv)
+{
+    const struct command *command = argc == 2 ? find_command(argv[1]) : NULL;
+
+    if (argc == 1) {
+        print_overview(stdout);
+    } else if (!command) {
+        fputs("sqlshield: help takes the name of one command; `sqlshield help` lists them\n", stderr);
+        return EXIT_USAGE;
+    } else if (command->usage) {
+        command->usage(stdout);
+    } else {
+        printf("Usage: sqlshield %s\n%s.\n", command->synopsis, command->summary);
+    }
+    return 0;
+}
+
+static int version_main(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    print_version(stdout);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    host_harden_process();
+
+    const struct command *command = argc > 1 ? find_command(argv[1]) : NULL;
+    int status = command ? command->run(argc - 1, argv + 1) : default_command->run(argc, argv);
+
+    if (status == 0 && (fflush(stdout) != 0 || ferror(stdout))) {
+        fprintf(stderr, "sqlshield: cannot write the output: %s\n", strerror(errno));
+        return EXIT_ERROR;
+    }
+    return status;
+}

@@ -1,0 +1,36 @@
+/* interrupt.c (untrusted): the SIGINT handler and the only file-level state of the shell. */
+#include "shell/interrupt.h"
+
+#include <signal.h>
+
+static struct client *_Atomic watched;
+static _Atomic bool pending;
+
+static void on_interrupt(int signal_number)
+{
+    struct client *client = watched;
+
+    (void)signal_number;
+    pending = true;
+    if (client)
+        client_cancel(client);
+}
+
+void interrupt_watch(struct client *client)
+{
+    /* No SA_RESTART: a read that waits on a pipe has to end too. */
+    struct sigaction action = { .sa_handler = client ? on_interrupt : SIG_DFL };
+
+    watched = client;
+    sigaction(SIGINT, &action, NULL);
+}
+
+bool interrupt_pending(void)
+{
+    return pending;
+}
+
+void interrupt_clear(void)
+{
+    pending = false;
+}

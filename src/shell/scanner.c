@@ -1,0 +1,92 @@
+/* scanner.c (untrusted): sqlite3_complete decides whether a semicolon ends a statement, but reads the
+ * statement from its start each time. So it is asked only at the first semicolon and at those that follow
+ * END. */
+#include "shell/scanner.h"
+
+#include <ctype.h>
+#include <sqlite3.h>
+#include <string.h>
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+/* Skips to the end of the open quote or comment, or of the text. */
+static void skip_enclosed(struct scanner *scanner, const char *sql)
+{
+    const char closer[] = { scanner->closer, scanner->closer == '*' ? '/' : '\0', '\0' };
+    const char *rest = sql + scanner->position;
+    const char *end = strchrnul(rest, closer[0]);
+
+    while (*end && closer[1] && end[1] != closer[1])
+        end = strchrnul(end + 1, closer[0]);
+    if (*end) {
+        scanner->closer = 0;
+        end += strlen(closer);
+    }
+    scanner->position += (size_t)(end - rest);
+}
+
+static bool ends_statement(struct scanner *scanner, char *sql)
+{
+    bool after_end = scanner->clause_size == 3 && strncasecmp(scanner->clause, "END", 3) == 0;
+    char following = sql[scanner->position];
+
+    scanner->clause_size = 0;
+    if (!scanner->in_statement || (scanner->in_body && !after_end))
+        return false;
+    sql[scanner->position] = '\0';
+    scanner->in_body = !sqlite3_complete(sql + scanner->statement_start);
+    sql[scanner->position] = following;
+    scanner->in_statement = scanner->in_body;
+    return !scanner->in_statement;
+}
+
+static void take_character(struct scanner *scanner, char character)
+{
+    if (!scanner->in_statement)
+        scanner->statement_start = scanner->position - 1;
+    scanner->in_statement = true;
+    if (scanner->clause_size < sizeof scanner->clause)
+        scanner->clause[scanner->clause_size] = character;
+    scanner->clause_size++;
+    if (character == '\'' || character == '"' || character == '`')
+        scanner->closer = character;
+    else if (character == '[')
+        scanner->closer = ']';
+}
+
+/* Takes one character, or the opening of a comment. True at the end of a statement. */
+static bool scan_plain(struct scanner *scanner, char *sql)
+{
+    const char *next = sql + scanner->position++;
+
+    if (next[0] == ';')
+        return ends_statement(scanner, sql);
+    if (next[0] == '-' && next[1] == '-') {
+        scanner->position = (size_t)(strchrnul(next, '\n') - sql);
+    } else if (next[0] == '/' && next[1] == '*') {
+        scanner->position++;
+        scanner->closer = '*';
+    } else if (!scanner->in_statement && strncmp(next, byte_order_mark, strlen(byte_order_mark)) == 0) {
+        scanner->position +=
+            strlen(byte_order_mark) - 1; /* space to the parser, a letter to sqlite3_complete */
+    } else if (!isspace((unsigned char)next[0])) {
+        take_character(scanner, next[0]);
+    }
+    return false;
+}
+
+bool scan_statement(struct scanner *scanner, char *sql)
+{
+    while (sql[scanner->position]) {
+        if (scanner->closer)
+            skip_enclosed(scanner, sql);
+        else if (scan_plain(scanner, sql))
+            return true;
+    }
+    return false;
+}
+
+bool scanner_at_rest(const struct scanner *scanner)
+{
+    return !scanner->in_statement && !scanner->closer;
+}

@@ -1,0 +1,100 @@
+/* state.c (untrusted): messages on standard error, and the rules for exit status and stopping. */
+#include "shell/state.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/exit_status.h"
+#include "shell/display.h"
+#include "shell/interrupt.h"
+
+/* Messages quote SQL, names and file contents, so a terminal gets them escaped like any other data. */
+__attribute__((format(printf, 2, 0))) static void report_line(const char *prefix, const char *format,
+                                                              va_list arguments)
+{
+    char *message = NULL;
+    int size = vasprintf(&message, format, arguments);
+
+    fflush(stdout);
+    if (size < 0) {
+        fputs("Error: out of memory\n", stderr);
+        return;
+    }
+    fputs(prefix, stderr);
+    display_write(stderr, (struct text){ message, (size_t)size }, isatty(STDERR_FILENO));
+    fputc('\n', stderr);
+    free(message);
+}
+
+void report(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report_line("", format, arguments);
+    va_end(arguments);
+}
+
+ss_status report_failure(ss_status status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report_line("Error: ", format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+ss_status report_no_memory(void)
+{
+    return report_failure(SS_NOMEM, "out of memory");
+}
+
+ss_status report_interrupted(void)
+{
+    return report_failure(SS_CANCELLED, "interrupted");
+}
+
+ss_status report_client(struct client *client, ss_status status)
+{
+    return status == SS_OK ? SS_OK : report_failure(status, "%s", client_error(client)->message);
+}
+
+void report_notice(struct client *client)
+{
+    const char *notice = client_take_notice(client);
+
+    if (notice)
+        report("%s", notice);
+}
+
+static bool flush_output(struct output *output)
+{
+    if (fflush(output->file) == 0 && !ferror(output->file))
+        return true;
+    if (interrupt_pending()) { /* Ctrl-C broke a blocked write; the file itself is sound */
+        clearerr(output->file);
+        return true;
+    }
+    if (errno != EPIPE) /* a reader that has seen enough needs no message */
+        report_failure(SS_HOST, "cannot write the output: %s", strerror(errno));
+    return false;
+}
+
+ss_status shell_settle(struct shell *shell, ss_status status)
+{
+    if (shell->stopped)
+        return status;
+    if (!flush_output(&shell->output)) {
+        shell->stopped = true;
+        status = status == SS_OK ? SS_HOST : status;
+    }
+    if (status == SS_VIOLATION)
+        shell->stopped = true;
+    if (exit_status_of(status) > shell->exit_status)
+        shell->exit_status = exit_status_of(status);
+    return status;
+}

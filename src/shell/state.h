@@ -1,0 +1,32 @@
+/* state.h (untrusted): what a running shell knows, and how it reports failure.
+ * Whoever meets a failure prints it, once, and returns its status; callers only pass that status up. */
+#pragma once
+
+#include "client/client.h"
+#include "shell/output.h"
+
+struct shell {
+    struct client *client;
+    struct output output;
+    bool bail;
+    bool timer;
+    bool stats;
+    unsigned input_depth; /* inputs that are open, one inside the other */
+    bool leaving_input;   /* .quit ends the innermost input only */
+    bool stopped;         /* nothing more may run */
+    int exit_status;
+};
+
+/* Takes the outcome of one command or batch of SQL: flushes its output, and decides the exit status and
+ * whether the shell stops. Returns the outcome, made worse if the output could not be written. */
+ss_status shell_settle(struct shell *shell, ss_status status);
+
+/* Prints a line on standard error, after any output that is waiting. */
+void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints "Error: " and the message, and returns `status`. */
+ss_status report_failure(ss_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+ss_status report_no_memory(void);
+ss_status report_interrupted(void);
+/* Prints the client's error unless `status`, which it returns, is SS_OK. */
+ss_status report_client(struct client *client, ss_status status);
+void report_notice(struct client *client);

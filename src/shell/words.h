@@ -1,0 +1,18 @@
+/* words.h (untrusted): the words of a dot-command, and what they can mean. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define WHITE_SPACE " \t\n\v\f\r"
+
+/* Cuts `line` up in place. Quotes keep a word together, and double ones allow C's backslash escapes.
+ * Returns an array that ends with NULL, for free(), or NULL for lack of memory. */
+char **split_words(char *line, size_t *count);
+
+bool starts_with(const char *text, const char *prefix);
+/* True for -NAME and --NAME. */
+bool is_option(const char *word, const char *name);
+/* Both leave their result alone on failure. `word` may be NULL. */
+bool parse_count(const char *word, size_t *count);
+bool parse_switch(const char *word, bool *on);

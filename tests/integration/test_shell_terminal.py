@@ -1,0 +1,205 @@
+"""The interactive shell on a real pseudo-terminal, and Ctrl-C with and without one."""
+
+import os
+import pty
+import re
+import select
+import signal
+import subprocess
+import termios
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from support import BINARY
+
+PROMPT = "sqlshield> "
+CONTINUATION = "   ...> "
+CTRL_C, CTRL_D, UP = "\x03", "\x04", "\x1b[A"
+COUNTER = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) "
+PATIENCE = 60
+
+
+class Terminal:
+    def __init__(self, fd, process):
+        self.fd, self.process, self.unread = fd, process, b""
+
+    def type(self, keys):
+        os.write(self.fd, keys.encode())
+
+    def read_until(self, text):
+        """What was shown before `text`."""
+        while text.encode() not in self.unread:
+            assert select.select([self.fd], [], [], PATIENCE)[0], self.unread
+            self.unread += os.read(self.fd, 65536)
+        before, self.unread = self.unread.split(text.encode(), 1)
+        return before.decode().replace("\r\n", "\n")
+
+    def enter(self, line, prompt=PROMPT):
+        """What a line prints, without its echo and the editor's drawing of the next prompt."""
+        self.type(line + "\r")
+        self.read_until("\r\n")
+        return self.read_until(prompt).rpartition("\n")[0]
+
+    def interrupt(self):
+        """A Ctrl-C that comes just before a statement starts does not reach it, so press until one does."""
+        while b"interrupted" not in self.unread:
+            if select.select([self.fd], [], [], 0.5)[0]:
+                self.unread += os.read(self.fd, 65536)
+            else:
+                self.type(CTRL_C)
+
+    def leave(self):
+        self.type(CTRL_D)
+        return self.process.wait(PATIENCE)
+
+
+@contextmanager
+def terminal(*args, term="xterm"):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(ours, (24, 500))
+    process = subprocess.Popen(
+        ["setsid", "--ctty", BINARY, *args],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env={**os.environ, "TERM": term, "LC_ALL": "C", "HOME": str(Path.cwd())},
+    )
+    try:
+        yield Terminal(ours, process)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
+
+
+@pytest.fixture
+def shell():
+    with terminal() as opened:
+        opened.read_until(PROMPT)
+        yield opened
+
+
+@pytest.mark.parametrize(
+    ("args", "claim"),
+    [
+        ((), "CFI: cold pages are encrypted"),
+        (("--vme-mode", "--i"), "--i: cold pages are authenticated but NOT encrypted"),
+        (("-cmd", "PRAGMA vme_mode = 'C-i'"), "C-i: cold pages are authenticated but NOT encrypted"),
+    ],
+)
+def test_the_banner_says_what_is_in_force(args, claim):
+    with terminal(*args) as opened:
+        banner = opened.read_until(PROMPT)
+        assert claim in banner and "back end" in banner and "in memory" in banner
+        assert opened.leave() == 0
+
+
+def test_a_statement_spans_lines_and_wide_characters_align(shell):
+    assert shell.enter("SELECT '日本語' AS a,", CONTINUATION) == ""
+    assert shell.enter("'e' || char(769) AS b UNION ALL SELECT 'x', 'yz';").splitlines() == [
+        "┌────────┬────┐",
+        "│   a    │ b  │",
+        "├────────┼────┤",
+        "│ 日本語 │ e\u0301  │",
+        "│ x      │ yz │",
+        "└────────┴────┘",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mode", "shown"),
+    [
+        ("box", r"│ \x1b[2J\x0d\xc2\x9b\xff │"),
+        ("list", r"\x1b[2J\x0d\xc2\x9b\xff"),
+        ("csv", r'"\x1b[2J\x0d\xc2\x9b\xff"'),
+        ("json", r'"\u001b[2J\r\u009b\u00ff"'),
+    ],
+)
+def test_control_characters_in_data_are_escaped(shell, mode, shown):
+    shell.enter(f".mode {mode}")
+    assert shown in shell.enter("SELECT CAST(x'1b5b324a0dc29bff' AS TEXT) AS v;")
+
+
+def test_control_characters_in_names_and_errors_are_escaped(shell):
+    Path("hostile.sql").write_text('CREATE TABLE "a\x1bb"(x);\n.tables\n.schema\nSELECT [c\x1bd];')
+    shown = shell.enter(".read hostile.sql")
+    assert "\x1b" not in shown
+    assert shown.count(r"a\x1bb") == 2 and r"no such column: c\x1bd" in shown
+
+
+def test_an_error_has_a_caret_and_the_shell_goes_on(shell):
+    shell.enter(".bail on")
+    assert shell.enter("SELECT '日本', oops;").splitlines() == [
+        "Parse error: no such column: oops",
+        "  SELECT '日本', oops;",
+        "                 ^--- error here",
+    ]
+    assert "│ 2 │" in shell.enter("SELECT 2;")
+    assert shell.leave() == 1
+
+
+def test_history_is_recalled_and_never_stored(shell):
+    first = shell.enter("SELECT 'secret';")
+    assert shell.enter(UP) == first
+    assert shell.leave() == 0
+    assert [path for path in Path().rglob("*") if path.is_file() and b"secret" in path.read_bytes()] == []
+
+
+def test_ctrl_c_drops_a_half_typed_statement(shell):
+    shell.enter("SELECT 'never", CONTINUATION)
+    shell.type("closed" + CTRL_C)
+    shell.read_until(PROMPT)
+    assert "│ 5 │" in shell.enter("SELECT 5;")
+    assert shell.leave() == 0
+
+
+@pytest.mark.parametrize("query", ["SELECT count(*) FROM c", "SELECT i FROM c"])
+def test_ctrl_c_cancels_a_statement(shell, query):
+    shell.enter("CREATE TABLE t AS SELECT 42 AS kept;")
+    Path("slow.sql").write_text(f".print started\n{COUNTER}{query};\n.print unseen")
+    shell.type(".read slow.sql\r")
+    shell.read_until("started")
+    shell.interrupt()
+    assert "unseen" not in shell.read_until(PROMPT)
+    assert "│ 42   │" in shell.enter("SELECT * FROM t;")
+
+
+def test_ctrl_c_undoes_an_import(shell):
+    shell.type(".import -v '|yes' t\r")
+    shell.read_until("CREATE TABLE")
+    shell.interrupt()
+    shell.read_until(PROMPT)
+    assert shell.enter(".tables") == ""
+    assert shell.enter("BEGIN;") == ""
+
+
+def test_a_terminal_without_editing():
+    with terminal("-list", term="dumb") as opened:
+        opened.read_until(PROMPT)
+        assert opened.enter("SELECT 1, 2;") == "1|2"
+        assert opened.leave() == 0
+
+
+def test_batch_has_no_banner_prompt_or_box():
+    with terminal("-batch") as opened:
+        opened.type("SELECT 1 + 1, 3;\r")
+        assert opened.read_until("2|3") == "SELECT 1 + 1, 3;\n"
+        assert opened.leave() == 0
+
+
+@pytest.mark.parametrize(
+    "rest", ["", "SELECT 'half'\n", f"{COUNTER}SELECT count(*) FROM c;\nSELECT 'unseen';\n"]
+)
+def test_ctrl_c_stops_a_script(rest):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([BINARY], text=True, **pipes) as script:
+        script.stdin.write(".print started\n" + rest)
+        script.stdin.flush()
+        assert script.stdout.readline() == "started\n"
+        while not select.select([script.stderr], [], [], 0.2)[0]:
+            script.send_signal(signal.SIGINT)
+        assert script.wait(PATIENCE) == 1
+        assert script.stdout.read() == ""
+        assert re.fullmatch(r".*: interrupted.*\n", script.stderr.read())
