@@ -51,7 +51,8 @@ uint32_t ecall_bench_step(uint32_t step, uint64_t size, char *text, size_t capac
 {
     lock_acquire(&lock);
     sqlite3 *db = vanilla ? vanilla : connection.db;
-    ss_status status = db && text ? workload_run(db, step, size, (struct answer){ text, capacity }) : SS_INVALID;
+    ss_status status =
+        db && text ? workload_run(db, step, size, (struct answer){ text, capacity }) : SS_INVALID;
     lock_release(&lock);
     return status;
 }

@@ -7,13 +7,19 @@
 
 #ifdef SQLSHIELD_SGX
 #include <sgx_thread.h>
-#define LOCK_INITIALIZER { SGX_THREAD_MUTEX_INITIALIZER }
+#define LOCK_INITIALIZER                                                                                     \
+    {                                                                                                        \
+        SGX_THREAD_MUTEX_INITIALIZER                                                                         \
+    }
 struct lock {
     sgx_thread_mutex_t mutex;
 };
 #else
 #include <pthread.h>
-#define LOCK_INITIALIZER { PTHREAD_MUTEX_INITIALIZER }
+#define LOCK_INITIALIZER                                                                                     \
+    {                                                                                                        \
+        PTHREAD_MUTEX_INITIALIZER                                                                            \
+    }
 struct lock {
     pthread_mutex_t mutex;
 };

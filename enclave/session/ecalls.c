@@ -1,5 +1,5 @@
-/* ecalls.c (trusted): the product's entry points (edl/sqlshield.edl). They keep the table of sessions, and let
- * one thread at a time into each. */
+/* ecalls.c (trusted): the product's entry points (edl/sqlshield.edl). They keep the table of sessions, and
+ * let one thread at a time into each. */
 #include "platform/backend.h"
 #include "platform/heap.h"
 #include "platform/untrusted.h"
@@ -18,7 +18,11 @@ struct slot {
 };
 
 static struct lock lock = LOCK_INITIALIZER;
-static enum { NOT_STARTED, STARTED, FAILED_TO_START } state;
+static enum {
+    NOT_STARTED,
+    STARTED,
+    FAILED_TO_START
+} state;
 static struct slot slots[SESSIONS_MAX];
 
 uint32_t ecall_start(uint64_t heap_size)
@@ -45,7 +49,8 @@ static ss_status add_session(const uint64_t *untrusted_cancel, uint64_t *id)
         place++;
     if (place == SESSIONS_MAX)
         return SS_BUSY;
-    slots[place] = (struct slot){ session_create(untrusted_cancel), ++generation * SESSIONS_MAX + place, false };
+    slots[place] =
+        (struct slot){ session_create(untrusted_cancel), ++generation * SESSIONS_MAX + place, false };
     if (!slots[place].session)
         return SS_NOMEM;
     *id = slots[place].id;
@@ -88,7 +93,8 @@ static void leave(struct slot *slot, struct session *session)
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the output is written through `exchange` */
 uint32_t ecall_session_exchange(uint64_t id, const uint8_t *untrusted_input, size_t input_size,
-                                uint8_t *untrusted_output, size_t output_capacity, size_t *taken, size_t *given)
+                                uint8_t *untrusted_output, size_t output_capacity, size_t *taken,
+                                size_t *given)
 {
     struct exchange exchange = { untrusted_input, input_size, untrusted_output, output_capacity, 0, 0 };
     struct slot *slot = NULL;

@@ -3,7 +3,8 @@
 #include "session/session.h"
 
 enum {
-    /* A reply's rows end at either bound, so that a fast query streams and a slow one shows its first rows. */
+    /* A reply's rows end at either bound, so that a fast query streams and a slow one shows its first rows.
+     */
     ROWS_BYTES = 60 * 1024,
     ROWS_PROGRESS = 2000
 };
@@ -36,7 +37,8 @@ static ss_status open_database(struct session *session, struct reader *request, 
     ss_status status = *mode_name ? parse_vme_mode(mode_name, &mode, error) : SS_OK;
     if (status || (status = database_create(&session->database, mode, warm_size, error)))
         return status;
-    if ((status = connection_open(&session->connection, &session->database, session->untrusted_cancel, error)))
+    if ((status =
+             connection_open(&session->connection, &session->database, session->untrusted_cancel, error)))
         database_destroy(&session->database);
     return status;
 }
@@ -89,7 +91,8 @@ static ss_status prepare(struct session *session, struct reader *request, struct
     while (place < SESSION_QUERIES_MAX && session->queries[place])
         place++;
     if (place == SESSION_QUERIES_MAX)
-        return ss_fail(error, SS_INVALID, "a session can have %d statements open: close some", SESSION_QUERIES_MAX);
+        return ss_fail(error, SS_INVALID, "a session can have %d statements open: close some",
+                       SESSION_QUERIES_MAX);
     if (query_prepare(&query, &session->connection, sql, size, &used, error))
         return error->status;
 
@@ -113,7 +116,8 @@ static struct session_query **read_query(struct session *session, struct reader 
     return place < SESSION_QUERIES_MAX && session->queries[place] ? &session->queries[place] : NULL;
 }
 
-static ss_status bind_parameters(struct query *query, struct reader *request, bool copy, struct ss_error *error)
+static ss_status bind_parameters(struct query *query, struct reader *request, bool copy,
+                                 struct ss_error *error)
 {
     uint32_t count = read_u32(request);
     ss_status status = count <= (uint32_t)query_parameter_count(query) ? SS_OK : malformed(error);
@@ -265,8 +269,9 @@ static ss_status dispatch(struct session *session, enum frame_type type, struct 
         bool needs_database;
         ss_status (*handle)(struct session *session, struct reader *request, struct ss_error *error);
     } handlers[] = {
-        { FRAME_OPEN, false, open_database }, { FRAME_PREPARE, true, prepare }, { FRAME_EXECUTE, true, execute },
-        { FRAME_FETCH, true, fetch },         { FRAME_BATCH, true, run_batch },
+        { FRAME_OPEN, false, open_database }, { FRAME_PREPARE, true, prepare },
+        { FRAME_EXECUTE, true, execute },     { FRAME_FETCH, true, fetch },
+        { FRAME_BATCH, true, run_batch },
     };
     struct vme *vme = session->database.vme;
 

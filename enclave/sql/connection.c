@@ -16,7 +16,8 @@ static int authorize_attach(struct connection *connection, const char *file)
         return SQLITE_OK;
     connection->attaches_memory = file && strcmp(file, ":memory:") == 0;
     ss_fail(&connection->denial, SS_SQL,
-            "the enclave opens no file for ATTACH or VACUUM INTO: attach ':memory:' or '' for a scratch database");
+            "the enclave opens no file for ATTACH or VACUUM INTO: attach ':memory:' or '' for a scratch "
+            "database");
     return SQLITE_DENY;
 }
 
@@ -56,7 +57,8 @@ ss_status connection_open(struct connection *connection, const struct database *
                                connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
         (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
-        (code = register_functions(connection->db)) || (code = register_stats(connection->db, database->vme))) {
+        (code = register_functions(connection->db)) ||
+        (code = register_stats(connection->db, database->vme))) {
         ss_status status = connection_explain(connection, code, error);
 
         connection_close(connection);
@@ -98,7 +100,8 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
         return explain_no_heap(error);
 
     ss_status status = primary == SQLITE_INTERRUPT ? SS_CANCELLED : primary == SQLITE_BUSY ? SS_BUSY : SS_SQL;
-    ss_fail(error, status, "%s", primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db));
+    ss_fail(error, status, "%s",
+            primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db));
     error->sqlite_code = sqlite3_extended_errcode(connection->db);
     error->offset = sqlite3_error_offset(connection->db);
     return status;

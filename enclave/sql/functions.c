@@ -115,8 +115,8 @@ static void median_value(sqlite3_context *context)
     if (!sample || !sample->count)
         return;
     sort_sample(sample);
-    sqlite3_result_double(context,
-                          sample->numbers[(sample->count - 1) / 2] / 2 + sample->numbers[sample->count / 2] / 2);
+    sqlite3_result_double(context, sample->numbers[(sample->count - 1) / 2] / 2 +
+                                       sample->numbers[sample->count / 2] / 2);
 }
 
 static void median_final(sqlite3_context *context)
@@ -183,9 +183,10 @@ static void spread_value(sqlite3_context *context)
 
 int register_functions(sqlite3 *db)
 {
-    static extension *const extensions[] = { sqlite3_base_init,     sqlite3_decimal_init, sqlite3_ieee_init,
-                                             sqlite3_percentile_init, sqlite3_regexp_init,  sqlite3_series_init,
-                                             sqlite3_shathree_init,   sqlite3_uint_init };
+    static extension *const extensions[] = { sqlite3_base_init,     sqlite3_decimal_init,
+                                             sqlite3_ieee_init,     sqlite3_percentile_init,
+                                             sqlite3_regexp_init,   sqlite3_series_init,
+                                             sqlite3_shathree_init, sqlite3_uint_init };
     static const struct spread spreads[] = {
         { "variance", true, false }, { "var_samp", true, false },   { "var_pop", false, false },
         { "stddev", true, true },    { "stddev_samp", true, true }, { "stddev_pop", false, true },

@@ -38,7 +38,8 @@ static int journal_write(sqlite3_file *base, const void *from, int size, sqlite3
 }
 
 /* Rebuilds at least the first `size` bytes of a record. */
-static ss_status rebuild(const struct journal *journal, uint64_t index, size_t size, uint8_t record[RECORD_SIZE])
+static ss_status rebuild(const struct journal *journal, uint64_t index, size_t size,
+                         uint8_t record[RECORD_SIZE])
 {
     ss_status status = vme_read(&journal->numbers.view, index * WORD_SIZE, record, WORD_SIZE);
 

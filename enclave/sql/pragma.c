@@ -9,23 +9,69 @@
 
 /* Those that touch only this connection or its database's content, and send no page around the VME. */
 static const char *const allowed[] = {
-    "analysis_limit", "application_id", "auto_vacuum", "automatic_index", "busy_timeout", "cache_size",
-    "cache_spill", "case_sensitive_like", "cell_size_check", "checkpoint_fullfsync", "collation_list",
-    "compile_options", "data_version", "database_list", "defer_foreign_keys", "encoding", "foreign_key_check",
-    "foreign_key_list", "foreign_keys", "freelist_count", "full_column_names", "fullfsync", "function_list",
-    "ignore_check_constraints", "incremental_vacuum", "index_info", "index_list", "index_xinfo",
-    "integrity_check", "journal_size_limit", "legacy_alter_table", "max_page_count", "module_list", "optimize",
-    "page_count", "pragma_list", "query_only", "quick_check", "read_uncommitted", "recursive_triggers",
-    "reverse_unordered_selects", "schema_version", "secure_delete", "short_column_names", "shrink_memory",
-    "table_info", "table_list", "table_xinfo", "threads", "trusted_schema", "user_version", "wal_autocheckpoint",
-    "wal_checkpoint", "writable_schema",
+    "analysis_limit",
+    "application_id",
+    "auto_vacuum",
+    "automatic_index",
+    "busy_timeout",
+    "cache_size",
+    "cache_spill",
+    "case_sensitive_like",
+    "cell_size_check",
+    "checkpoint_fullfsync",
+    "collation_list",
+    "compile_options",
+    "data_version",
+    "database_list",
+    "defer_foreign_keys",
+    "encoding",
+    "foreign_key_check",
+    "foreign_key_list",
+    "foreign_keys",
+    "freelist_count",
+    "full_column_names",
+    "fullfsync",
+    "function_list",
+    "ignore_check_constraints",
+    "incremental_vacuum",
+    "index_info",
+    "index_list",
+    "index_xinfo",
+    "integrity_check",
+    "journal_size_limit",
+    "legacy_alter_table",
+    "max_page_count",
+    "module_list",
+    "optimize",
+    "page_count",
+    "pragma_list",
+    "query_only",
+    "quick_check",
+    "read_uncommitted",
+    "recursive_triggers",
+    "reverse_unordered_selects",
+    "schema_version",
+    "secure_delete",
+    "short_column_names",
+    "shrink_memory",
+    "table_info",
+    "table_list",
+    "table_xinfo",
+    "threads",
+    "trusted_schema",
+    "user_version",
+    "wal_autocheckpoint",
+    "wal_checkpoint",
+    "writable_schema",
 };
 
 struct pragma {
     const char *name;
     bool answers;
-    ss_status (*run)(struct vme *vme, const char *argument, struct pragma_result *result, struct ss_error *error);
-    /* Without `run`, one of SQLite's settings that scripts commonly change. It can be read, and stays as it is. */
+    ss_status (*run)(struct vme *vme, const char *argument, struct pragma_result *result,
+                     struct ss_error *error);
+    /* Without `run`, one of SQLite's settings that scripts commonly change. It can be read, and stays as it
+     * is. */
     struct pragma_result fixed;
 };
 
@@ -67,14 +113,17 @@ static const struct pragma pragmas[] = {
     { "journal_mode", true,
       .fixed = { "delete", .notice = "journal_mode is unchanged: the VME commits atomically by itself" } },
     { "locking_mode", true,
-      .fixed = { "normal", .notice = "locking_mode is unchanged: the VME's locks cost nothing to take again" } },
+      .fixed = { "normal",
+                 .notice = "locking_mode is unchanged: the VME's locks cost nothing to take again" } },
     { "mmap_size", true,
       .fixed = { .number = SQLITE_MAX_MMAP_SIZE,
-                 .notice = "mmap_size is unchanged: PRAGMA vme_mode decides whether pages are read in place" } },
+                 .notice =
+                     "mmap_size is unchanged: PRAGMA vme_mode decides whether pages are read in place" } },
     { "page_size", false,
       .fixed = { "4096", .notice = "page_size is unchanged: the VME seals pages of 4096 bytes" } },
     { "temp_store", false,
-      .fixed = { "default", .notice = "temp_store is unchanged: temporary data is always paged by the VME" } },
+      .fixed = { "default",
+                 .notice = "temp_store is unchanged: temporary data is always paged by the VME" } },
     { "synchronous", false, .fixed = { 0 } },
 };
 
@@ -90,7 +139,8 @@ static int note_call(const struct pragma *pragma, const char *argument, struct p
     return SQLITE_IGNORE;
 }
 
-int pragma_authorize(const char *name, const char *argument, struct pragma_call *call, struct ss_error *denial)
+int pragma_authorize(const char *name, const char *argument, struct pragma_call *call,
+                     struct ss_error *denial)
 {
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
         if (sqlite3_stricmp(name, allowed[i]) == 0)

@@ -17,7 +17,8 @@ struct pragma_result {
 };
 
 /* An authorizer's verdict. SQLITE_IGNORE fills `call`, and SQLITE_DENY `denial`. */
-int pragma_authorize(const char *name, const char *argument, struct pragma_call *call, struct ss_error *denial);
+int pragma_authorize(const char *name, const char *argument, struct pragma_call *call,
+                     struct ss_error *denial);
 /* The name of the column in which it answers, or NULL if it answers nothing. */
 const char *pragma_column(const struct pragma_call *call);
 ss_status pragma_execute(const struct pragma_call *call, struct vme *vme, struct pragma_result *result,

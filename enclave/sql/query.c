@@ -9,7 +9,8 @@ static int recompile(struct query *query, char *sql)
     sqlite3_finalize(query->statement);
     query->statement = NULL;
 
-    int code = sql ? sqlite3_prepare_v2(query->connection->db, sql, -1, &query->statement, NULL) : SQLITE_NOMEM;
+    int code =
+        sql ? sqlite3_prepare_v2(query->connection->db, sql, -1, &query->statement, NULL) : SQLITE_NOMEM;
     sqlite3_free(sql);
     return code;
 }
@@ -73,9 +74,11 @@ void query_reset(struct query *query)
     sqlite3_clear_bindings(query->statement);
 }
 
-ss_status query_bind(struct query *query, int index, const struct value *value, bool copy, struct ss_error *error)
+ss_status query_bind(struct query *query, int index, const struct value *value, bool copy,
+                     struct ss_error *error)
 {
-    sqlite3_destructor_type keep = copy ? SQLITE_TRANSIENT : SQLITE_STATIC; /* NOLINT(performance-no-int-to-ptr) */
+    sqlite3_destructor_type keep =
+        copy ? SQLITE_TRANSIENT : SQLITE_STATIC; /* NOLINT(performance-no-int-to-ptr) */
     sqlite3_stmt *statement = query->statement;
     int code = SQLITE_OK;
 
@@ -104,14 +107,16 @@ static ss_status run_pragma(struct query *query, struct ss_error *error)
     return query_bind(query, 0, &answer, false, error);
 }
 
-/* SQLite ends a transaction by itself after some failures, and a script that went on would commit piecemeal. */
+/* SQLite ends a transaction by itself after some failures, and a script that went on would commit piecemeal.
+ */
 static ss_status note_rollback(const struct query *query, bool was_in_transaction, struct ss_error *error)
 {
     size_t length = strlen(error->message);
 
     if (was_in_transaction && sqlite3_get_autocommit(query->connection->db) && error->status != SS_SQL &&
         error->status != SS_VIOLATION)
-        snprintf(error->message + length, sizeof error->message - length, "; the transaction was rolled back");
+        snprintf(error->message + length, sizeof error->message - length,
+                 "; the transaction was rolled back");
     return error->status;
 }
 

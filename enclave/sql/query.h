@@ -21,10 +21,12 @@ int query_parameter_count(const struct query *query);
 /* Starts over, with every parameter NULL. */
 void query_reset(struct query *query);
 /* `index` counts from 0. Without `copy`, the value's bytes must last until the next reset. */
-ss_status query_bind(struct query *query, int index, const struct value *value, bool copy, struct ss_error *error);
+ss_status query_bind(struct query *query, int index, const struct value *value, bool copy,
+                     struct ss_error *error);
 /* After the last row or a failure, the next step starts over. */
 ss_status query_step(struct query *query, bool *has_row, struct ss_error *error);
 /* False if the heap ran out. */
 bool query_column(const struct query *query, int index, struct value *value);
-/* Ends a statement that has rows left as a failure, for the reason already in `error`: its changes are undone. */
+/* Ends a statement that has rows left as a failure, for the reason already in `error`: its changes are
+ * undone. */
 ss_status query_abort(struct query *query, struct ss_error *error);

@@ -195,7 +195,8 @@ struct tm *trusted_localtime(const time_t *time, struct tm *local)
                           .tm_min = (int)(seconds / 60 % 60),
                           .tm_sec = (int)(seconds % 60) };
     days %= days_in_four_years;
-    for (int month = 0, length = 0; days >= (length = month_days[month % 12] + (month == 1)); days -= length) {
+    for (int month = 0, length = 0; days >= (length = month_days[month % 12] + (month == 1));
+         days -= length) {
         local->tm_mon = ++month % 12;
         local->tm_year += local->tm_mon == 0;
     }

@@ -182,8 +182,9 @@ static int database_control(sqlite3_file *base, int operation, void *argument)
                                                      : SQLITE_NOTFOUND;
 }
 
-/* SQLite parses a fetched page anew at every visit, and keeps a page that it has read parsed in its own cache.
- * So a page that it keeps coming back to, such as a b-tree's root, is better copied once than fetched. */
+/* SQLite parses a fetched page anew at every visit, and keeps a page that it has read parsed in its own
+ * cache. So a page that it keeps coming back to, such as a b-tree's root, is better copied once than fetched.
+ */
 static bool is_worth_a_copy(struct vfs *vfs, uint64_t index)
 {
     struct recent_page *recent = &vfs->recent[index % VFS_RECENT_PAGES];
@@ -202,7 +203,8 @@ static int database_fetch(sqlite3_file *base, sqlite3_int64 offset, int size, vo
     if (size != VME_PAGE_SIZE || is_worth_a_copy(file->vfs, (uint64_t)offset / VME_PAGE_SIZE))
         return SQLITE_OK;
     poll_cancel(file->vfs);
-    return vfs_result(file->vfs, vme_pin(&file->view, (uint64_t)offset / VME_PAGE_SIZE, (const uint8_t **)page));
+    return vfs_result(file->vfs,
+                      vme_pin(&file->view, (uint64_t)offset / VME_PAGE_SIZE, (const uint8_t **)page));
 }
 
 static int database_unfetch(sqlite3_file *base, sqlite3_int64 offset, void *page)

@@ -4,8 +4,7 @@
 #include "store/seal.h"
 
 enum {
-    FIRST_SEGMENT_SLOTS = 1024,
-    CACHE_LINE_BYTES = 64
+    FIRST_SEGMENT_SLOTS = 1024
 };
 
 static uint64_t segment_slots(unsigned segment)

@@ -10,6 +10,7 @@
 #include "common/status.h"
 
 enum {
+    CACHE_LINE_BYTES = 64,
     COLD_SEGMENTS_MAX = 22 /* each twice the last, from 4 MiB: 16 TiB in all */
 };
 

@@ -76,17 +76,19 @@ bool seal_page(struct sealer *sealer, const uint8_t *plain, uint8_t *sealed, str
            EVP_EncryptFinal_ex(cipher, NULL, &size) == 1 && EVP_CIPHER_CTX_get_params(cipher, tag) == 1;
 }
 
-bool unseal_page(struct sealer *sealer, uint8_t *page, bool encrypted, const struct stamp *stamp)
+bool unseal_page(struct sealer *sealer, const uint8_t *sealed, uint8_t *plain, const struct stamp *stamp)
 {
-    EVP_CIPHER_CTX *cipher = encrypted ? sealer->encryption : sealer->authentication;
-    const OSSL_PARAM tag[] = { OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, (void *)stamp->tag, TAG_BYTES),
-                               OSSL_PARAM_END };
+    EVP_CIPHER_CTX *cipher = sealed ? sealer->encryption : sealer->authentication;
+    const OSSL_PARAM tag[] = {
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, (void *)stamp->tag, TAG_BYTES), OSSL_PARAM_END
+    };
     int size = 0;
-    bool genuine = EVP_DecryptInit_ex2(cipher, NULL, NULL, stamp->nonce, tag) == 1 &&
-                   EVP_DecryptUpdate(cipher, encrypted ? page : NULL, &size, page, PAGE_BYTES) == 1 &&
-                   EVP_DecryptFinal_ex(cipher, NULL, &size) == 1;
+    bool genuine =
+        EVP_DecryptInit_ex2(cipher, NULL, NULL, stamp->nonce, tag) == 1 &&
+        EVP_DecryptUpdate(cipher, sealed ? plain : NULL, &size, sealed ? sealed : plain, PAGE_BYTES) == 1 &&
+        EVP_DecryptFinal_ex(cipher, NULL, &size) == 1;
 
     if (!genuine)
-        memset(page, 0, PAGE_BYTES);
+        memset(plain, 0, PAGE_BYTES);
     return genuine;
 }

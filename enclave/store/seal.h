@@ -1,5 +1,5 @@
-/* seal.h (trusted): AES-256-GCM and GMAC over one page. The stamp is kept in trusted memory or in a sealed map
- * node, and no nonce is used twice, so exactly one page in the world matches it: a changed, swapped or
+/* seal.h (trusted): AES-256-GCM and GMAC over one page. The stamp is kept in trusted memory or in a sealed
+ * map node, and no nonce is used twice, so exactly one page in the world matches it: a changed, swapped or
  * replayed one fails alike. Not thread-safe. */
 #pragma once
 
@@ -34,5 +34,5 @@ void sealer_destroy(struct sealer *sealer);
 /* Every buffer is trusted: GCM reads its own output back, and its input twice. `sealed` NULL only
  * authenticates. */
 bool seal_page(struct sealer *sealer, const uint8_t *plain, uint8_t *sealed, struct stamp *stamp);
-/* In place. On failure the page is zeroed. */
-bool unseal_page(struct sealer *sealer, uint8_t *page, bool encrypted, const struct stamp *stamp);
+/* `sealed` NULL only checks `plain`. On failure `plain` is zeroed. */
+bool unseal_page(struct sealer *sealer, const uint8_t *sealed, uint8_t *plain, const struct stamp *stamp);

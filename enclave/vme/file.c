@@ -74,7 +74,8 @@ static ss_status write_within_page(struct vme_file *file, uint64_t offset, const
 
     if (!status && moved && size < PAGE_BYTES)
         status = copy_preserved_page(file, index);
-    return status ? status : tree_write(&file->vme->pager, &file->pages, index, offset % PAGE_BYTES, size, from);
+    return status ? status
+                  : tree_write(&file->vme->pager, &file->pages, index, offset % PAGE_BYTES, size, from);
 }
 
 static ss_status enter_to_change(const struct vme_view *view, uint64_t offset, size_t size)

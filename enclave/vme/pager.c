@@ -43,15 +43,22 @@ struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, s
     return (struct page_ref *)frame_page(&pager->warm, parent) + id.index % FANOUT;
 }
 
+static uint8_t *ciphertext_buffer(struct pager *pager)
+{
+    return pager->scratch + -(uintptr_t)pager->scratch % CACHE_LINE_BYTES;
+}
+
 ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_ref *ref, uint8_t *page)
 {
     if (!is_sealed(ref)) {
         memset(page, 0, PAGE_BYTES);
         return SS_OK;
     }
+
+    uint8_t *sealed = ref->state == REF_ENCRYPTED ? ciphertext_buffer(pager) : NULL;
     pager->counters.pages_unsealed++;
-    cold_get(&pager->cold, ref->slot, page);
-    if (!unseal_page(&pager->sealer, page, ref->state == REF_ENCRYPTED, &ref->stamp))
+    cold_get(&pager->cold, ref->slot, sealed ? sealed : page);
+    if (!unseal_page(&pager->sealer, sealed, page, &ref->stamp))
         return violate_page(pager, id);
     return SS_OK;
 }
@@ -59,13 +66,13 @@ ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_r
 /* Map nodes are encrypted in every mode, so that a change of mode has only data to reseal. */
 ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
 {
-    bool encrypt = pager->mode.encrypts || id.level > 0;
-    struct page_ref stored = { .state = encrypt ? REF_ENCRYPTED : REF_AUTHENTICATED };
+    uint8_t *sealed = pager->mode.encrypts || id.level > 0 ? ciphertext_buffer(pager) : NULL;
+    struct page_ref stored = { .state = sealed ? REF_ENCRYPTED : REF_AUTHENTICATED };
 
-    if (!seal_page(&pager->sealer, page, encrypt ? pager->sealed : NULL, &stored.stamp))
+    if (!seal_page(&pager->sealer, page, sealed, &stored.stamp))
         return SS_NOMEM;
 
-    ss_status status = cold_put(&pager->cold, encrypt ? pager->sealed : page, &stored.slot);
+    ss_status status = cold_put(&pager->cold, sealed ? sealed : page, &stored.slot);
     if (status)
         return check_free_list(pager, status);
     pager->counters.pages_sealed++;
@@ -110,8 +117,8 @@ static ss_status write_back(struct pager *pager, struct frame *frame)
     if (!frame->dirty)
         return SS_OK;
 
-    ss_status status =
-        pager_store(pager, frame->id, frame_page(&pager->warm, frame), ref_in(pager, frame->parent, frame->id));
+    ss_status status = pager_store(pager, frame->id, frame_page(&pager->warm, frame),
+                                   ref_in(pager, frame->parent, frame->id));
     if (!status)
         mark_clean(pager, frame);
     return status;

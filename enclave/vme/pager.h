@@ -38,7 +38,7 @@ struct tree {
 };
 
 struct pager {
-    _Alignas(8) uint8_t sealed[PAGE_BYTES];
+    uint8_t scratch[PAGE_BYTES + CACHE_LINE_BYTES];
     struct vme_mode mode;
     struct warm warm;
     struct cold cold;
@@ -62,7 +62,7 @@ ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_r
 ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref);
 /* Frees what a reference leads to, frame and slot, and leaves it absent. A node must have no children. */
 void pager_discard(struct pager *pager, struct page_id id, struct page_ref *ref);
-/* Drops every frame of a tree that cannot be walked. Its slots are not used again. */
+/* Drops every frame of a tree that a violation has made unreadable. */
 void pager_abandon(struct pager *pager, const struct tree *tree);
 
 /* A clean frame with arbitrary bytes. This is the only call that evicts, so any frame that the caller has not

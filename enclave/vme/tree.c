@@ -325,33 +325,51 @@ out:
     return status;
 }
 
-/* Removes what lies at or after page `first` under a present reference that may be changed. */
-static ss_status cut_under(struct pager *pager, struct page_id id, struct page_ref *ref, uint64_t first)
+/* Removes a page and all under it. It takes no frame, so that freeing space never needs any. */
+static ss_status remove_under(struct pager *pager, struct page_id id, struct page_ref *ref)
 {
     ss_status status = SS_OK;
-    struct frame *node = NULL;
 
-    if ((id.index + 1) * pages_under(id.level) <= first)
-        return SS_OK;
     if (id.level > 0) {
-        if ((status = dirty_frame(pager, id, true, &node)))
-            return status;
+        struct page_ref cold_node[FANOUT + 1], *children = cold_node;
+        const struct frame *node = warm_find(&pager->warm, id);
 
-        struct page_ref *children = ref_in(pager, node, child_id(id, 0));
-        warm_hold(&pager->warm, node);
+        if (node)
+            children = ref_in(pager, node, child_id(id, 0));
+        else
+            status = pager_fill(pager, id, ref, (uint8_t *)cold_node);
         for (unsigned child = FANOUT; child-- > 0 && !status;)
             if (children[child].state != REF_ABSENT)
-                status = cut_under(pager, child_id(id, child), &children[child], first);
-        warm_unhold(&pager->warm, node);
+                status = remove_under(pager, child_id(id, child), &children[child]);
     }
-    if (!status && id.index * pages_under(id.level) >= first)
+    if (!status)
         pager_discard(pager, id, ref);
+    return status;
+}
+
+/* Removes what lies at or after page `first` under a reference that may be changed. */
+static ss_status cut_under(struct pager *pager, struct page_id id, struct page_ref *ref, uint64_t first)
+{
+    struct frame *node = NULL;
+
+    if (ref->state == REF_ABSENT || (id.index + 1) * pages_under(id.level) <= first)
+        return SS_OK;
+    if (id.index * pages_under(id.level) >= first)
+        return remove_under(pager, id, ref);
+
+    ss_status status = dirty_frame(pager, id, true, &node);
+    if (status)
+        return status;
+    warm_hold(&pager->warm, node);
+    for (unsigned child = FANOUT; child-- > 0 && !status;)
+        status = cut_under(pager, child_id(id, child), ref_in(pager, node, child_id(id, child)), first);
+    warm_unhold(&pager->warm, node);
     return status;
 }
 
 ss_status tree_cut(struct pager *pager, struct tree *tree, uint64_t first)
 {
-    return tree->root.state == REF_ABSENT ? SS_OK : cut_under(pager, root_id(tree), &tree->root, first);
+    return cut_under(pager, root_id(tree), &tree->root, first);
 }
 
 void tree_clear(struct pager *pager, struct tree *tree)

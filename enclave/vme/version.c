@@ -33,9 +33,12 @@ ss_status vme_file_create(struct vme *vme, const char *name, struct vme_file **f
         return SS_NOMEM;
     }
     lock_acquire(&vme->lock);
-    *created = (struct vme_file){
-        .vme = vme, .next = vme->files, .link = &vme->files, .pages.name = name, .oldest = empty, .committed = empty
-    };
+    *created = (struct vme_file){ .vme = vme,
+                                  .next = vme->files,
+                                  .link = &vme->files,
+                                  .pages.name = name,
+                                  .oldest = empty,
+                                  .committed = empty };
     if (created->next)
         created->next->link = &created->next;
     *file = vme->files = created;

@@ -17,18 +17,21 @@ static size_t frames_for(const struct vme_mode *mode, uint64_t warm_size)
 
 static ss_status no_room_for(uint64_t warm_size, struct ss_error *error)
 {
-    return ss_fail(error, SS_NOMEM, "there is not enough trusted memory for a warm store of %s: choose a smaller one",
+    return ss_fail(error, SS_NOMEM,
+                   "there is not enough trusted memory for a warm store of %s: choose a smaller one",
                    format_size(warm_size).text);
 }
 
-ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme **vme, struct ss_error *error)
+ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme **vme,
+                     struct ss_error *error)
 {
     uint8_t key[KEY_BYTES];
     struct vme *created = heap_zeroed(sizeof *created);
     ss_status status = SS_OK;
 
     if (!created || RAND_priv_bytes(key, sizeof key) != 1 || sealer_init(&created->pager.sealer, key))
-        status = ss_fail(error, SS_NOMEM, "cannot make the database's key: out of trusted memory or randomness");
+        status =
+            ss_fail(error, SS_NOMEM, "cannot make the database's key: out of trusted memory or randomness");
     else if (warm_init(&created->pager.warm, frames_for(mode, warm_size)))
         status = no_room_for(warm_size, error);
     OPENSSL_cleanse(key, sizeof key);
@@ -182,6 +185,7 @@ ss_status vme_explain(const struct vme *vme, ss_status status, struct ss_error *
         return SS_VIOLATION;
     }
     if (status == SS_HOST)
-        return ss_fail(error, status, "the host has no more memory for the cold store: free some, or keep less data");
+        return ss_fail(error, status,
+                       "the host has no more memory for the cold store: free some, or keep less data");
     return ss_fail(error, status, "the VME ran out of trusted memory");
 }

@@ -1,5 +1,6 @@
-/* vme.h (trusted): the Virtual Memory Engine. It keeps files (vme/file.h) as sealed pages in the host's memory,
- * with a bounded cache of plain ones inside the enclave, under a key that never leaves it. Thread-safe.
+/* vme.h (trusted): the Virtual Memory Engine. It keeps files (vme/file.h) as sealed pages in the host's
+ * memory, with a bounded cache of plain ones inside the enclave, under a key that never leaves it.
+ * Thread-safe.
  *
  * After the first violation every call that could return or change data fails with SS_VIOLATION. */
 #pragma once
@@ -27,7 +28,8 @@ struct vme_stats {
 };
 
 /* The warm size is rounded down to whole pages. */
-ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme **vme, struct ss_error *error);
+ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme **vme,
+                     struct ss_error *error);
 /* Its files must have been destroyed. */
 void vme_destroy(struct vme *vme);
 

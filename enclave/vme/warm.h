@@ -1,5 +1,5 @@
-/* warm.h (trusted): the warm store's frames, their index, and the choice of which to give up. It never reads or
- * seals a page. Not thread-safe.
+/* warm.h (trusted): the warm store's frames, their index, and the choice of which to give up. It never reads
+ * or seals a page. Not thread-safe.
  *
  * Replacement follows the idea of LIRS. Most frames are hot, in least-recently-used order; the rest are on
  * trial and go first. A page turns hot only when its own previous use is more recent than the stalest hot

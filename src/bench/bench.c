@@ -24,7 +24,8 @@ struct arguments {
 void bench_usage(FILE *out)
 {
     fputs("Usage: sqlshield bench SUITE [OPTIONS]\n"
-          "Times every VME mode beside native (SQLite in memory, no enclave) and vanilla (the same, inside it).\n"
+          "Times every VME mode beside native (SQLite in memory, no enclave) and vanilla (the same, inside "
+          "it).\n"
           "\nSuites:\n",
           out);
     for (const struct suite *suite = suites; suite->name; suite++)

@@ -39,9 +39,11 @@ ss_status engine_open(struct engine *engine, unsigned id, uint64_t warm_size, st
 ss_status engine_step(struct engine *engine, enum workload_step step, uint64_t size, struct ss_error *error)
 {
     if (engine->id == ENGINE_NATIVE)
-        return explain(engine, workload_run(engine->native, step, size, (struct answer){ engine->answer, ANSWER_MAX }),
-                       error);
-    return explain(engine, ECALL(IMAGE_BENCH, ecall_bench_step, step, size, engine->answer, ANSWER_MAX), error);
+        return explain(
+            engine, workload_run(engine->native, step, size, (struct answer){ engine->answer, ANSWER_MAX }),
+            error);
+    return explain(engine, ECALL(IMAGE_BENCH, ecall_bench_step, step, size, engine->answer, ANSWER_MAX),
+                   error);
 }
 
 /* Freed memory goes back to the system, so that no engine inherits pages that another has paid to touch. */

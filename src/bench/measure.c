@@ -23,10 +23,25 @@ static int compare_seconds(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static struct timing summarize(double *seconds, size_t count)
+/* Leaves the samples, each divided by its `base` if there is one, in `sorted`. */
+static double median_of(const double *samples, const double *base, size_t count, double *sorted)
 {
-    qsort(seconds, count, sizeof *seconds, compare_seconds);
-    return (struct timing){ (seconds[(count - 1) / 2] + seconds[count / 2]) / 2, seconds[0], seconds[count - 1] };
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = base ? samples[i] / base[i] : samples[i];
+    qsort(sorted, count, sizeof *sorted, compare_seconds);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+static struct timing summarize(const double *seconds, const double *native, const double *floor, size_t count)
+{
+    double sorted[REPEATS_MAX];
+    struct timing timing = { .to_native = median_of(seconds, native, count, sorted) };
+
+    timing.to_floor = median_of(seconds, floor, count, sorted);
+    timing.median = median_of(seconds, NULL, count, sorted);
+    timing.fastest = sorted[0];
+    timing.slowest = sorted[count - 1];
+    return timing;
 }
 
 /* Native goes first, and its answer and its data's size are what the others are held to. */
@@ -58,7 +73,8 @@ out:
 static ss_status time_bare_gcm(const struct suite *suite, const struct measurement *result, double *seconds,
                                struct ss_error *error)
 {
-    uint64_t cold = result->database_bytes > result->warm_size ? result->database_bytes - result->warm_size : 0;
+    uint64_t cold =
+        result->database_bytes > result->warm_size ? result->database_bytes - result->warm_size : 0;
     double start = now();
 
     if (cold && !bare_gcm_open(cold * suite->full_scans))
@@ -85,7 +101,7 @@ static uint64_t warm_size_for(const struct bench_case *bench_case, uint64_t data
 ss_status measure(const struct plan *plan, const struct bench_case *bench_case, struct measurement *result,
                   struct ss_error *error)
 {
-    double seconds[ENGINE_COUNT][REPEATS_MAX] = { { 0 } }, gcm_seconds[REPEATS_MAX] = { 0 };
+    double seconds[ENGINE_COUNT][REPEATS_MAX] = { { 0 } }, floor[REPEATS_MAX] = { 0 };
     char expected[ANSWER_MAX] = "";
     ss_status status = SS_OK;
 
@@ -99,13 +115,14 @@ ss_status measure(const struct plan *plan, const struct bench_case *bench_case, 
             result->warm_size = warm_size_for(bench_case, result->database_bytes);
         }
         if (!status && plan->suite->full_scans)
-            status = time_bare_gcm(plan->suite, result, &gcm_seconds[repeat], error);
+            status = time_bare_gcm(plan->suite, result, &floor[repeat], error);
+        floor[repeat] += seconds[ENGINE_NATIVE][repeat];
     }
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
-    for (unsigned id = 0; id < ENGINE_COUNT; id++)
-        result->engines[id] = summarize(seconds[id], plan->repeats);
-    if (plan->suite->full_scans)
-        result->floor_seconds = result->engines[ENGINE_NATIVE].median + summarize(gcm_seconds, plan->repeats).median;
+    for (unsigned id = 0; id < ENGINE_COUNT && !status; id++)
+        result->engines[id] = summarize(seconds[id], seconds[ENGINE_NATIVE], floor, plan->repeats);
+    if (!status && plan->suite->full_scans)
+        result->floor_seconds = summarize(floor, floor, floor, plan->repeats).median;
     return status;
 }

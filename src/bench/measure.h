@@ -15,6 +15,7 @@ struct plan {
 
 struct timing {
     double median, fastest, slowest;
+    double to_native, to_floor; /* medians of each round's own ratio */
 };
 
 struct measurement {

@@ -1,4 +1,5 @@
-/* suite.h (untrusted): what the benchmarks are. A suite is a list of cases, each run on every chosen engine. */
+/* suite.h (untrusted): what the benchmarks are. A suite is a list of cases, each run on every chosen engine.
+ */
 #pragma once
 
 #include "bench/engine.h"
@@ -10,7 +11,8 @@ enum {
 struct bench_case {
     uint64_t size; /* the workload's own measure; 0 ends the list */
     uint64_t warm_size;
-    unsigned data_to_warm; /* without a warm size: the data, as native measures it, is this many times larger */
+    unsigned
+        data_to_warm; /* without a warm size: the data, as native measures it, is this many times larger */
 };
 
 struct suite {

@@ -6,7 +6,7 @@
 #include "client/internal.h"
 
 enum {
-    RECEIVE_CHUNK = 64 * 1024
+    FIRST_RECEIVE = 1024 /* enough for most replies; a buffer that has grown takes more */
 };
 
 ss_status client_out_of_memory(struct client *client)
@@ -24,7 +24,7 @@ static ss_status lose(struct client *client, ss_status status)
 static size_t bytes_wanted(const struct writer *frame)
 {
     if (frame->size < WIRE_HEADER_SIZE)
-        return RECEIVE_CHUNK;
+        return frame->capacity > FIRST_RECEIVE ? frame->capacity - frame->size : FIRST_RECEIVE;
 
     struct reader header = reader_of(frame->bytes, frame->size);
     size_t size = WIRE_HEADER_SIZE + (size_t)read_u32(&header);
@@ -62,8 +62,9 @@ ss_status client_send(struct client *client, size_t start, struct writer *reply,
         writer_rewind(&client->requests, start);
         if (client->lost)
             return client->error.status;
-        return too_large ? ss_fail(&client->error, SS_INVALID, "a statement with its values can be 1 GiB at most")
-                         : client_out_of_memory(client);
+        return too_large
+                   ? ss_fail(&client->error, SS_INVALID, "a statement with its values can be 1 GiB at most")
+                   : client_out_of_memory(client);
     }
     if (reply)
         writer_consume(reply, reply->size);
@@ -125,10 +126,11 @@ ss_status client_open(const char *target, const struct client_options *options, 
 {
     *client = NULL;
     if (target && *target && strcmp(target, ":memory:") != 0)
-        return ss_fail(error, SS_INVALID,
-                       "cannot open '%s': this version keeps databases in memory only. Use :memory:, and load "
-                       "data with .read or .import",
-                       target);
+        return ss_fail(
+            error, SS_INVALID,
+            "cannot open '%s': this version keeps databases in memory only. Use :memory:, and load "
+            "data with .read or .import",
+            target);
 
     struct client *opened = calloc(1, sizeof *opened);
     if (!opened)

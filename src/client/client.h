@@ -22,7 +22,8 @@ ss_status client_open(const char *target, const struct client_options *options, 
 void client_close(struct client *client);
 
 const struct ss_error *client_error(const struct client *client);
-/* A remark for the user on the last request, such as a setting that was left as it is. Returned once; else NULL. */
+/* A remark for the user on the last request, such as a setting that was left as it is. Returned once; else
+ * NULL. */
 const char *client_take_notice(struct client *client);
 
 /* Makes the running statement fail with SS_CANCELLED. Safe in a signal handler and from another thread.

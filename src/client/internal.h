@@ -14,8 +14,8 @@ struct client {
     char notice[SS_MESSAGE_MAX];
 };
 
-/* Sends the request that frame_begin started at `start`, with any before it. With `reply`, waits for the answer,
- * stores it there and points `items` at its items. */
+/* Sends the request that frame_begin started at `start`, with any before it. With `reply`, waits for the
+ * answer, stores it there and points `items` at its items. */
 ss_status client_send(struct client *client, size_t start, struct writer *reply, struct reader *items);
 /* Reads the items that end every reply, of which `item` is the first, and returns the reply's status. */
 ss_status client_end_reply(struct client *client, enum reply_item item, struct reader *items);

@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they lie in memory");
 
 enum {
-    FIRST_CAPACITY = 4096,
+    FIRST_CAPACITY = 256,
     KEPT_CAPACITY = 1 << 20
 };
 

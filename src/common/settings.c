@@ -18,14 +18,14 @@ const struct vme_mode *const vme_default_mode = &vme_modes[5];
 ss_status parse_vme_mode(const char *text, const struct vme_mode **mode, struct ss_error *error)
 {
     for (size_t i = 0; i < VME_MODE_COUNT; i++) {
-        if (strncasecmp(text, vme_modes[i].name, 2) == 0 && strcmp(text + 2, vme_modes[i].name + 2) == 0) {
+        if (strcmp(text, vme_modes[i].name) == 0) {
             *mode = &vme_modes[i];
             return SS_OK;
         }
     }
     return ss_fail(error, SS_INVALID,
                    "unknown VME mode '%.40s': use --I, C-I or CFI, which encrypt, "
-                   "or --i, C-i or CFi, which only authenticate",
+                   "or --i, C-i or CFi, which only authenticate (letter case matters)",
                    text);
 }
 
@@ -35,9 +35,8 @@ static uint64_t unit_bytes(const char *unit)
         const char *name;
         uint64_t bytes;
     } units[] = {
-        { "", 1 },      { "B", 1 },     { "K", KIB },       { "KiB", KIB },         { "KB", 1000 },
-        { "M", MIB },   { "MiB", MIB }, { "MB", 1000000 },  { "G", GIB },           { "GiB", GIB },
-        { "GB", 1000000000 },
+        { "", 1 },      { "B", 1 },        { "K", KIB }, { "KiB", KIB }, { "KB", 1000 },       { "M", MIB },
+        { "MiB", MIB }, { "MB", 1000000 }, { "G", GIB }, { "GiB", GIB }, { "GB", 1000000000 },
     };
 
     for (size_t i = 0; i < COUNT_OF(units); i++)

@@ -27,10 +27,11 @@ extern const struct vme_mode *const vme_default_mode;
 #define WARM_SIZE_MAX (1024 * GIB)
 #define HEAP_SIZE_MIN (4 * MIB)
 
-/* The last letter's case is the difference between two modes; the others' is free. */
+/* Exact, because "cfi" could mean either of two modes, and one of them does not encrypt. */
 ss_status parse_vme_mode(const char *text, const struct vme_mode **mode, struct ss_error *error);
 
-/* A number of bytes from `least` to `most`, such as "4096", "80MiB" or "1.5 gb". `what` names it in errors. */
+/* A number of bytes from `least` to `most`, such as "4096", "80MiB" or "1.5 gb". `what` names it in errors.
+ */
 ss_status parse_size(const char *text, const char *what, uint64_t least, uint64_t most, uint64_t *bytes,
                      struct ss_error *error);
 ss_status parse_warm_size(const char *text, uint64_t *bytes, struct ss_error *error);

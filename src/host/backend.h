@@ -1,4 +1,5 @@
-/* backend.h (untrusted): loads the enclave images and calls into them, in the way of this build's back end. */
+/* backend.h (untrusted): loads the enclave images and calls into them, in the way of this build's back end.
+ */
 #pragma once
 
 #include "bench_u.h"

@@ -1,4 +1,5 @@
-/* backend_software.c (untrusted): without SGX the images are linked into the program, and nothing is loaded. */
+/* backend_software.c (untrusted): without SGX the images are linked into the program, and nothing is loaded.
+ */
 #include "host/about.h"
 #include "host/backend.h"
 
@@ -15,5 +16,6 @@ const char *backend_name(void)
 
 const char *backend_protection(void)
 {
-    return "There is no SGX enclave: sealed pages are protected, but root can read this process and its keys.";
+    return "There is no SGX enclave: sealed pages are protected, but root can read this process and its "
+           "keys.";
 }

@@ -6,7 +6,8 @@
 
 void ocall_memory_map(uint64_t size, uint64_t *address)
 {
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *start =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     *address = start == MAP_FAILED ? 0 : (uintptr_t)start;
     if (*address)

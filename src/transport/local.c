@@ -21,7 +21,8 @@ static ss_status explain(ss_status status, struct ss_error *error)
     return ss_fail(error, status, "the enclave ended the session (status %d)", status);
 }
 
-static ss_status local_exchange(struct transport *transport, struct transfer *transfer, struct ss_error *error)
+static ss_status local_exchange(struct transport *transport, struct transfer *transfer,
+                                struct ss_error *error)
 {
     ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_exchange, ((struct local *)transport)->session,
                              transfer->to_send, transfer->send_size, transfer->to_receive,
@@ -68,7 +69,8 @@ ss_status transport_open_local(uint64_t heap_size, struct transport **transport,
     if (!local)
         return ss_fail(error, SS_NOMEM, "out of memory");
 
-    ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_open, (const uint64_t *)&local->cancelled, &local->session);
+    ss_status status =
+        ECALL(IMAGE_PRODUCT, ecall_session_open, (const uint64_t *)&local->cancelled, &local->session);
     if (status) {
         free(local);
         return explain(status, error);

@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SQLSHIELD_BUILD", ROOT / "build/software")).resolve()
 BINARY = BUILD / "sqlshield"
+SOFTWARE_BUILD = BUILD
 MODES = ["--i", "--I", "C-i", "C-I", "CFi", "CFI"]
 
 

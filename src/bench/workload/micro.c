@@ -26,8 +26,9 @@ int micro_load(sqlite3 *db, uint64_t database_bytes)
 {
     sqlite3_stmt *insert = NULL;
     uint64_t state = 1, body[ROW_BYTES / sizeof(uint64_t)];
-    int code = sqlite3_exec(db, "CREATE TABLE stest(id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, body CHAR); BEGIN",
-                            NULL, NULL, NULL);
+    int code = sqlite3_exec(
+        db, "CREATE TABLE stest(id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, body CHAR); BEGIN", NULL, NULL,
+        NULL);
 
     if (!code)
         code = sqlite3_prepare_v2(db, "INSERT INTO stest(body) VALUES (?)", -1, &insert, NULL);
@@ -59,7 +60,8 @@ int micro_select(sqlite3 *db, struct answer answer)
     int code = sqlite3_create_function(db, "random", 0, SQLITE_UTF8, &state, seeded_random, NULL, NULL);
 
     for (int i = 0; i < MICRO_SELECTS && !code; i++)
-        code = sqlite3_exec(db, "SELECT * FROM stest ORDER BY random() LIMIT 1", add_to_digest, &digest, NULL);
+        code =
+            sqlite3_exec(db, "SELECT * FROM stest ORDER BY random() LIMIT 1", add_to_digest, &digest, NULL);
     sqlite3_create_function(db, "random", 0, SQLITE_UTF8, NULL, NULL, NULL, NULL);
     snprintf(answer.text, answer.capacity, "%016llx", (unsigned long long)digest);
     return code;
