@@ -5,7 +5,7 @@ LINENOISE_SRC ?= $(DEPS)/linenoise-source
 SQLITE_EXTENSIONS := base64 decimal ieee754 percentile regexp series shathree uint
 SQLITE_OPTIONS := -w -include configs/sqlite_options.h
 SQLITE_PORT := $(SQLITE_OPTIONS) -include enclave/sql/sqlite_port.h
-SPEEDTEST1_PORT := -w -include src/bench/workload/speedtest1_port.h -DSPEEDTEST1_REDIRECT
+SPEEDTEST1_PORT := -w -DNDEBUG -include src/bench/workload/speedtest1_port.h -DSPEEDTEST1_REDIRECT
 LINENOISE_READY := $(DEPS)/linenoise/_unicode_mapping.c
 
 $(DEPS)/packages-checked:

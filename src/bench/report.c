@@ -48,7 +48,7 @@ static void print_run(const struct measurement *result, unsigned id)
 
     printf("\n  {\"engine\": \"%s\", \"size\": %" PRIu64 ", \"database_bytes\": %" PRIu64
            ", \"warm_bytes\": %" PRIu64 ", \"seconds\": %.6f, \"fastest_seconds\": %.6f, "
-                                        "\"slowest_seconds\": %.6f, \"ratio_to_native\": %.4f",
+           "\"slowest_seconds\": %.6f, \"ratio_to_native\": %.4f",
            engine_name(id), result->size, result->database_bytes, result->warm_size, timing->median,
            timing->fastest, timing->slowest, timing->to_native);
     if (has_floor(result, id))

@@ -21,16 +21,26 @@ def test_every_engine_is_measured(suite, size):
 
 def test_the_table_has_the_chosen_engines():
     table = ok("bench", "micro", "--quick", "--size=1MiB", "--engines", "--I,C-i")
-    assert [line.split()[0] for line in table.splitlines()[-5:]] == ["engine", "native", "--I", "C-i", "floor"]
+    assert [line.split()[0] for line in table.splitlines()[-5:]] == [
+        "engine",
+        "native",
+        "--I",
+        "C-i",
+        "floor",
+    ]
 
 
-@pytest.mark.parametrize("arguments", [[], ["tpcx"], ["micro", "--repeat=0"], ["micro", "--engines=x"], ["micro", "--size"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["tpcx"], ["micro", "--repeat=0"], ["micro", "--engines=x"], ["micro", "--size"]]
+)
 def test_bad_arguments_are_usage_errors(arguments):
     done = run("bench", *arguments)
     assert (done.returncode, done.stdout) == (2, b"")
 
 
 def test_the_demo_runs():
-    done = subprocess.run([ROOT / "scripts/demo", BINARY], stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    done = subprocess.run(
+        [ROOT / "scripts/demo", BINARY], stdin=subprocess.DEVNULL, capture_output=True, check=True
+    )
     assert "Cardiology" in done.stdout.decode()
     assert "pages_unsealed" in done.stdout.decode()

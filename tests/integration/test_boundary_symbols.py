@@ -17,11 +17,15 @@ TRUSTED_LIBC = set(
     """.split()
 )
 OPENSSL = re.compile(r"(EVP|OPENSSL|OSSL|RAND|CRYPTO)_")
-TOOLCHAIN = re.compile(r"_GLOBAL_OFFSET_TABLE_$" + (r"|__(a|ub)san_" if os.environ.get("SQLSHIELD_SANITIZE") else ""))
+TOOLCHAIN = re.compile(
+    r"_GLOBAL_OFFSET_TABLE_$" + (r"|__(a|ub)san_" if os.environ.get("SQLSHIELD_SANITIZE") else "")
+)
 
 
 def symbols(path, *flags):
-    listing = subprocess.run(["nm", "--format=just-symbols", *flags, path], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        ["nm", "--format=just-symbols", *flags, path], capture_output=True, text=True, check=True
+    )
     return set(listing.stdout.split())
 
 
@@ -31,7 +35,9 @@ def declared(edl, prefix):
 
 @pytest.mark.parametrize("image", ["sqlshield", "bench"])
 def test_an_image_exports_its_ecalls_alone(image):
-    assert symbols(SOFTWARE_BUILD / f"{image}.image.o", "--defined-only", "--extern-only") == declared(image, "ecall")
+    assert symbols(SOFTWARE_BUILD / f"{image}.image.o", "--defined-only", "--extern-only") == declared(
+        image, "ecall"
+    )
 
 
 @pytest.mark.parametrize("image", ["sqlshield", "bench"])

@@ -52,14 +52,32 @@ def test_transactions_and_savepoints_end_as_in_sqlite(seed, mode):
     ("sql", "answer"),
     [
         ("SELECT '{\"a\": [1, 2]}' ->> '$.a[1]', sqrt(16), 'abc' REGEXP '^a.c$'", "2|4.0|1"),
-        ("SELECT decimal_add('0.1', '0.2'), ieee754(0.5), length(sha3('')), 'x9' < 'x10' COLLATE uint", "0.3|ieee754(1,-1)|32|1"),
-        ("SELECT CAST(base64(base64(x'6869')) AS TEXT), percentile(value, 25) FROM generate_series(0, 8)", "hi|2.0"),
-        ("CREATE VIRTUAL TABLE f USING fts4(x); INSERT INTO f VALUES ('a b'); SELECT x FROM f WHERE f MATCH 'b'", "a b"),
+        (
+            "SELECT decimal_add('0.1', '0.2'), ieee754(0.5), length(sha3('')), 'x9' < 'x10' COLLATE uint",
+            "0.3|ieee754(1,-1)|32|1",
+        ),
+        (
+            "SELECT CAST(base64(base64(x'6869')) AS TEXT), percentile(value, 25) FROM generate_series(0, 8)",
+            "hi|2.0",
+        ),
+        (
+            "CREATE VIRTUAL TABLE f USING fts4(x); INSERT INTO f VALUES ('a b'); SELECT x FROM f WHERE f MATCH 'b'",
+            "a b",
+        ),
         ("CREATE VIRTUAL TABLE f USING fts5(x); INSERT INTO f VALUES ('a b'); SELECT x FROM f('b')", "a b"),
-        ("CREATE VIRTUAL TABLE r USING rtree(id, a, b); INSERT INTO r VALUES (7, 1, 3); SELECT id FROM r WHERE a < 2", "7"),
+        (
+            "CREATE VIRTUAL TABLE r USING rtree(id, a, b); INSERT INTO r VALUES (7, 1, 3); SELECT id FROM r WHERE a < 2",
+            "7",
+        ),
         ("CREATE TABLE t(x); SELECT pgsize FROM dbstat WHERE name = 't'", "4096"),
-        ("SELECT median(value), variance(value), var_pop(value) FROM generate_series(1, 4)", "2.5|1.66666666666667|1.25"),
-        ("SELECT stddev(value + 1e12), stddev_pop(7), median(value || '') FROM generate_series(1, 3)", "1.0|0.0|2.0"),
+        (
+            "SELECT median(value), variance(value), var_pop(value) FROM generate_series(1, 4)",
+            "2.5|1.66666666666667|1.25",
+        ),
+        (
+            "SELECT stddev(value + 1e12), stddev_pop(7), median(value || '') FROM generate_series(1, 3)",
+            "1.0|0.0|2.0",
+        ),
         ("SELECT quote(median(NULL)), quote(stddev(1)), quote(variance(NULL))", "NULL|NULL|NULL"),
         (
             "SELECT group_concat(m || '/' || round(v, 6), ' ') FROM (SELECT median(column1) OVER w AS m, var_pop(column1) OVER w AS v"
@@ -72,14 +90,18 @@ def test_compiled_in_features(sql, answer):
     assert ok(":memory:", sql) == answer + "\n"
 
 
-@pytest.mark.parametrize("zone", ["UTC0", "CET-1CEST,M3.5.0,M10.5.0/3", "NST3:30NDT,M3.2.0,M11.1.0", "<+14>-14"])
+@pytest.mark.parametrize(
+    "zone", ["UTC0", "CET-1CEST,M3.5.0,M10.5.0/3", "NST3:30NDT,M3.2.0,M11.1.0", "<+14>-14"]
+)
 def test_local_time_is_sqlites_and_tells_the_host_no_value(zone):
     sql = (
         "SELECT datetime(value, 'unixepoch', 'localtime'), datetime(value, 'unixepoch', 'utc')"
         " FROM (SELECT value FROM generate_series(-90000000, 2400000000, 1234567)"
         " UNION SELECT value FROM generate_series(1711846795, 1711846805) UNION VALUES (0), (951782400))"
     )
-    assert ok(":memory:", sql, env={"TZ": zone}) == reference(":memory:", sql, env={"TZ": zone}).stdout.decode()
+    assert (
+        ok(":memory:", sql, env={"TZ": zone}) == reference(":memory:", sql, env={"TZ": zone}).stdout.decode()
+    )
     assert stats_after(sql)["ocalls"] == stats_after("SELECT 1")["ocalls"] + 1
 
 
@@ -114,8 +136,11 @@ def test_refusals_name_their_cause(sql, cause, tmp_path):
 
 
 def test_common_tuning_pragmas_are_accepted_and_change_nothing():
-    done = run(":memory:", "PRAGMA journal_mode = WAL; PRAGMA page_size = 512; PRAGMA temp_store = 2; PRAGMA synchronous = OFF",
-               "CREATE TABLE t(x); PRAGMA page_size; PRAGMA temp_store; PRAGMA journal_mode")
+    done = run(
+        ":memory:",
+        "PRAGMA journal_mode = WAL; PRAGMA page_size = 512; PRAGMA temp_store = 2; PRAGMA synchronous = OFF",
+        "CREATE TABLE t(x); PRAGMA page_size; PRAGMA temp_store; PRAGMA journal_mode",
+    )
     assert (done.returncode, done.stdout) == (0, b"delete\n4096\n0\ndelete\n")
     assert done.stderr.count(b"is unchanged") == 3
 
@@ -141,7 +166,9 @@ def test_everything_is_paged(work):
 
 def test_freed_cold_pages_are_used_again():
     churn = "UPDATE t SET body = upper(body); UPDATE t SET body = lower(body); VACUUM;"
-    once, often = (stats_after(fill(5000) + churn * n + "PRAGMA vme_purge", "--warm-size=128KiB") for n in (1, 8))
+    once, often = (
+        stats_after(fill(5000) + churn * n + "PRAGMA vme_purge", "--warm-size=128KiB") for n in (1, 8)
+    )
     assert (once["cold_bytes"], once["ocalls"]) == (often["cold_bytes"], often["ocalls"])
 
 
@@ -185,6 +212,8 @@ def test_running_out_of_heap_fails_one_statement():
 @pytest.mark.parametrize("mode", MODES)
 def test_a_violation_ends_the_shell_with_status_3(mode):
     script = f"{fill(500)}\nPRAGMA shrink_memory; PRAGMA vme_purge;\nSELECT date() > '';\nSELECT sum(length(body)) FROM t;\nSELECT 'more';\n"
-    done = run(f"--vme-mode={mode}", stdin=script, binary=BUILD / "sqlshield-tampering", env={"TAMPER_SLOT": "30"})
+    done = run(
+        f"--vme-mode={mode}", stdin=script, binary=BUILD / "sqlshield-tampering", env={"TAMPER_SLOT": "30"}
+    )
     assert (done.returncode, done.stdout) == (3, b"1\n")
     assert b"integrity violation: page " in done.stderr
