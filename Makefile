@@ -1,4 +1,5 @@
 # make            builds bin/sqlshield; never installs anything
+# make SGX_MODE=SIM, make SGX_MODE=HW   the same with an SGX enclave; also before any target below
 # make demo       installs what is missing, builds, and shows the product at work
 # make test       installs what is missing, builds, and runs every test
 # make lint       formatters and linters
@@ -16,9 +17,11 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-# Each back end and sanitizer has a folder of its own, so their objects never mix.
-BACKEND := software
-BUILD ?= build/$(BACKEND)$(if $(SANITIZE),-sanitize)
+# Each back end, mitigation and sanitizer has a folder of its own, so their objects never mix.
+MITIGATION := $(MITIGATION-CVE-2020-0551)
+BACKEND := $(if $(SGX_MODE),sgx,software)
+VARIANT := $(if $(SGX_MODE),sgx-$(SGX_MODE)$(MITIGATION:%=-%)$(if $(SGX_DEBUG),-debug),software)
+BUILD ?= build/$(VARIANT)$(if $(SANITIZE),-sanitize)
 DEPS := build/deps
 
 CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
@@ -35,6 +38,7 @@ LIBRARIES = -lcrypto -lm -pthread
 # Prints one short line for a step; V=1 shows the commands.
 step = @mkdir -p $(@D)$(if $(V),,; printf '  %-6s %s\n' $(1) $@)
 Q := $(if $(V),,@)
+COMMA := ,
 
 .PHONY: all demo test run-tests lint install clean FORCE
 all: bin/sqlshield
@@ -59,13 +63,21 @@ IMAGES := sqlshield bench
 GENERATED = $(DEPS)/sqlite/sqlite3.h $(LINENOISE_READY) $(foreach side,t u,$(IMAGES:%=$(BUILD)/edl/%_$(side).h))
 
 .SECONDEXPANSION:
-include scripts/make/software.mk
+include scripts/make/$(BACKEND).mk
 
-$(BUILD)/host/%.o: %.c | $(GENERATED)
+# Rewritten only when the flags change, which then rebuilds all that was compiled with them.
+remember = @mkdir -p $(@D) && echo $(1) >$@.new && (cmp -s $@.new $@ || cp $@.new $@)
+COMPILER_SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(SQLITE_SRC)
+$(BUILD)/host.flags: FLAGS := $(HOST_FLAGS) $(LINENOISE_SRC)
+$(BUILD)/trusted.flags: FLAGS := $(TRUSTED_FLAGS)
+$(BUILD)/%.flags: FORCE
+	$(call remember,$(COMPILER_SETTINGS) $(FLAGS))
+
+$(BUILD)/host/%.o: %.c $(BUILD)/host.flags | $(GENERATED)
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/trusted/%.o: %.c | $(GENERATED)
+$(BUILD)/trusted/%.o: %.c $(BUILD)/trusted.flags | $(GENERATED)
 	$(call step,CC)
 	$(Q)$(CC) $(TRUSTED_FLAGS) $(WARNINGS) $(CFLAGS) -c $< -o $@
 

@@ -1,7 +1,15 @@
 /* backend_software.c (trusted): the back end without SGX, in which nothing protects this code's memory. */
 #include "platform/backend.h"
 
-const char backend_id[] = "software";
+#include <limits.h>
+#include <string.h>
+
+#include <openssl/rand.h>
+
+struct enclave_facts enclave_facts(void)
+{
+    return (struct enclave_facts){ .backend = "software" };
+}
 
 void lock_init(struct lock *lock, bool recursive)
 {
@@ -24,8 +32,42 @@ void lock_release(struct lock *lock)
 
 bool is_untrusted_range(const void *untrusted_start, size_t size)
 {
-    const uintptr_t user_space_end = (uintptr_t)1 << 47;
     uintptr_t start = (uintptr_t)untrusted_start;
 
-    return start && start < user_space_end && size <= user_space_end - start;
+    return start && start < USER_SPACE_END && size <= USER_SPACE_END - start;
+}
+
+void copy_across(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
+
+bool random_bytes(void *bytes, size_t size)
+{
+    return size <= INT_MAX && RAND_priv_bytes(bytes, (int)size) == 1;
+}
+
+bool seal_to_platform(const void *plain, uint32_t size, void *sealed)
+{
+    (void)plain, (void)size, (void)sealed;
+    return false;
+}
+
+bool unseal_from_platform(const void *sealed, uint32_t size, void *plain)
+{
+    (void)sealed, (void)size, (void)plain;
+    return false;
+}
+
+bool report_create(const uint8_t *target_info, const uint8_t data[REPORT_DATA_BYTES],
+                   uint8_t report[REPORT_BYTES])
+{
+    (void)target_info, (void)data, (void)report;
+    return false;
+}
+
+bool report_verify(const uint8_t report[REPORT_BYTES], uint8_t measurement[MEASUREMENT_BYTES])
+{
+    (void)report, (void)measurement;
+    return false;
 }

@@ -1,7 +1,6 @@
 #include "platform/untrusted.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 #include "platform/backend.h"
 #include "sqlshield_t.h"
@@ -17,13 +16,17 @@ static const int64_t last_millisecond = 253402300799999; /* of the year 9999 */
 static _Atomic uint64_t ecalls, ocalls;
 
 /* An OCALL that the SGX runtime cannot make leaves its results as they were, and each starts as a refusal. */
-#define OCALL(call) ((void)atomic_fetch_add(&ocalls, 1), (void)(call))
+#ifdef SQLSHIELD_SGX
+#define OCALL(call) ((void)(call)) /* backend_sgx.c counts these together with the SDK's own */
+#else
+#define OCALL(call) (count_ocall(), call)
+#endif
 
 bool copy_in(void *to, const void *untrusted_from, size_t size)
 {
     if (!is_untrusted_range(untrusted_from, size))
         return false;
-    memcpy(to, untrusted_from, size);
+    copy_across(to, untrusted_from, size);
     /* Stops the compiler from reading the source again in place of the copy. */
     __asm__ volatile("" ::: "memory");
     return true;
@@ -33,7 +36,7 @@ bool copy_out(void *untrusted_to, const void *from, size_t size)
 {
     if (!is_untrusted_range(untrusted_to, size))
         return false;
-    memcpy(untrusted_to, from, size);
+    copy_across(untrusted_to, from, size);
     return true;
 }
 
@@ -85,6 +88,11 @@ int64_t host_utc_offset(int64_t time)
 void count_ecall(void)
 {
     ecalls++;
+}
+
+void count_ocall(void)
+{
+    ocalls++;
 }
 
 struct transitions transitions(void)

@@ -26,4 +26,5 @@ struct transitions {
 };
 
 void count_ecall(void);
+void count_ocall(void);
 struct transitions transitions(void);

@@ -1,6 +1,7 @@
 /* ecalls.c (trusted): the product's entry points (edl/sqlshield.edl). They keep the table of sessions, and
  * let one thread at a time into each. */
 #include "platform/backend.h"
+#include "platform/epc.h"
 #include "platform/heap.h"
 #include "platform/untrusted.h"
 #include "session/session.h"
@@ -25,14 +26,17 @@ static enum {
 } state;
 static struct slot slots[SESSIONS_MAX];
 
-uint32_t ecall_start(uint64_t heap_size)
+uint32_t ecall_start(uint64_t heap_size, uint64_t untrusted_epc_size)
 {
     ss_status status = SS_INVALID;
 
     count_ecall();
     lock_acquire(&lock);
     if (state == NOT_STARTED && heap_size >= HEAP_SIZE_MIN) {
-        heap_set_limit(heap_size);
+        uint64_t most = enclave_facts().heap_bytes;
+
+        heap_set_limit(most && most < heap_size ? most : heap_size);
+        epc_set_size(untrusted_epc_size);
         status = sql_runtime_start();
         state = status ? FAILED_TO_START : STARTED;
     }

@@ -199,8 +199,10 @@ static ss_status fetch(struct session *session, struct reader *request, struct s
 {
     struct session_query **entry = read_query(session, request);
 
-    if (!entry || !reader_finished(request) || !sqlite3_stmt_busy((*entry)->query.statement))
+    if (!entry || !reader_finished(request))
         return malformed(error);
+    if (!sqlite3_stmt_busy((*entry)->query.statement))
+        return cancel(&(*entry)->query, error);
     return write_rows(session, *entry, error);
 }
 
@@ -283,6 +285,19 @@ static ss_status dispatch(struct session *session, enum frame_type type, struct 
     return malformed(error);
 }
 
+/* SQLite forgets an interruption only when no statement is running, and would fail every new one until then.
+ */
+static void end_interrupted_queries(struct session *session)
+{
+    struct ss_error unreported;
+
+    if (!session->connection.db || !sqlite3_is_interrupted(session->connection.db))
+        return;
+    for (size_t i = 0; i < SESSION_QUERIES_MAX; i++)
+        if (session->queries[i])
+            cancel(&session->queries[i]->query, &unreported);
+}
+
 void session_answer(struct session *session, enum frame_type type, struct reader *request)
 {
     struct ss_error error;
@@ -293,5 +308,7 @@ void session_answer(struct session *session, enum frame_type type, struct reader
     }
 
     size_t start = frame_begin(&session->output, FRAME_REPLY);
-    end_reply(session, start, dispatch(session, type, request, &error) ? &error : NULL);
+    ss_status status = dispatch(session, type, request, &error);
+    end_interrupted_queries(session);
+    end_reply(session, start, status ? &error : NULL);
 }

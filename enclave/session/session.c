@@ -5,17 +5,31 @@
 #include "platform/untrusted.h"
 
 enum {
+    INPUT_ROOM = 4096,
     INPUT_CHUNK = 256 * 1024,
     OUTPUT_BACKLOG = 64 * 1024 /* no request is started while this much is waiting for the client */
 };
 
+static bool reserve_reply(struct session *session)
+{
+    bool reserved = writer_reserve(&session->output, 2 * (size_t)REPLY_TAIL_ROOM) != NULL;
+
+    writer_rewind(&session->output, session->output.size);
+    return reserved;
+}
+
+/* Both buffers keep this first room for good, so even with no heap left a request can be read and refused. */
 struct session *session_create(const uint64_t *untrusted_cancel)
 {
     struct session *session = heap_zeroed(sizeof *session);
 
-    if (session)
-        session->untrusted_cancel = untrusted_cancel;
-    return session;
+    if (!session)
+        return NULL;
+    session->untrusted_cancel = untrusted_cancel;
+    if (reserve_reply(session) && writer_reserve(&session->input, INPUT_ROOM))
+        return session;
+    session_destroy(session);
+    return NULL;
 }
 
 void session_destroy(struct session *session)
@@ -56,25 +70,16 @@ static bool has_request(const struct session *session)
     return size && size <= session->input.size - session->input_used;
 }
 
-static bool reserve_reply(struct session *session)
-{
-    return writer_reserve(&session->output, 2 * (size_t)REPLY_TAIL_ROOM) != NULL;
-}
-
-static ss_status refuse_unfinished_request(struct session *session)
+static void refuse_unfinished_request(struct session *session)
 {
     struct ss_error error;
-    size_t size = next_request_size(session);
 
-    if (!size)
-        return SS_NOMEM;
-    session->bytes_to_skip = size - session->input.size;
-    writer_free(&session->input);
     if (!reserve_reply(session))
-        return SS_NOMEM;
+        return; /* until the client has taken the output */
+    session->bytes_to_skip = next_request_size(session) - session->input.size;
+    writer_consume(&session->input, session->input.size);
     explain_no_heap(&error);
     session_refuse(session, &error);
-    return SS_OK;
 }
 
 static ss_status take_input(struct session *session, struct exchange *exchange)
@@ -89,10 +94,13 @@ static ss_status take_input(struct session *session, struct exchange *exchange)
     if (!size || has_request(session))
         return SS_OK;
 
-    uint8_t *room = writer_reserve(&session->input, size);
-    if (!room)
-        return refuse_unfinished_request(session);
-    if (!copy_in(room, exchange->untrusted_input, size))
+    if (!writer_reserve(&session->input, size)) {
+        writer_rewind(&session->input, session->input.size);
+        size = session->input.capacity - session->input.size;
+    }
+    if (!size)
+        refuse_unfinished_request(session);
+    else if (!copy_in(session->input.bytes + session->input.size, exchange->untrusted_input, size))
         return SS_INVALID;
     session->input.size += size;
     exchange->taken = size;
@@ -101,14 +109,12 @@ static ss_status take_input(struct session *session, struct exchange *exchange)
 
 static ss_status answer_requests(struct session *session)
 {
-    while (has_request(session) && session->output.size < OUTPUT_BACKLOG) {
+    while (has_request(session) && session->output.size < OUTPUT_BACKLOG && reserve_reply(session)) {
         size_t size = next_request_size(session);
         struct reader request = reader_of(session->input.bytes + session->input_used, size);
 
         if (size > WIRE_HEADER_SIZE + (size_t)WIRE_PAYLOAD_MAX)
             return SS_INVALID;
-        if (!reserve_reply(session))
-            return SS_NOMEM;
         read_u32(&request);
         enum frame_type type = read_u8(&request);
         session_answer(session, type, &request);

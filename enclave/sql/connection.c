@@ -4,6 +4,7 @@
 
 #include "platform/heap.h"
 #include "sql/functions.h"
+#include "sql/runtime.h"
 
 enum {
     STEPS_BETWEEN_POLLS = 1000
@@ -53,6 +54,8 @@ ss_status connection_open(struct connection *connection, const struct database *
     *connection = (struct connection){ 0 };
     vfs_register(&connection->vfs, database->vme, database->file);
 
+    connection_begin_call(connection);
+
     int code = sqlite3_open_v2(VFS_DATABASE_NAME, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
                                connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
@@ -79,6 +82,12 @@ void connection_close(struct connection *connection)
     *connection = (struct connection){ 0 };
 }
 
+void connection_begin_call(struct connection *connection)
+{
+    connection->vfs.failure = SS_OK;
+    sql_limit_stack();
+}
+
 ss_status explain_no_heap(struct ss_error *error)
 {
     ss_fail(error, SS_NOMEM,
@@ -96,6 +105,9 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
 
     if (vme_violation(vfs->vme) || (primary == SQLITE_IOERR && vfs->failure))
         return vme_explain(vfs->vme, vfs->failure, error);
+    if (sql_stack_exhausted())
+        return ss_fail(error, SS_NOMEM,
+                       "the statement nests too deeply for the enclave's stack: split it up");
     if (primary == SQLITE_NOMEM)
         return explain_no_heap(error);
 

@@ -24,6 +24,8 @@ ss_status connection_open(struct connection *connection, const struct database *
 void connection_close(struct connection *connection);
 
 bool connection_cancelled(const struct connection *connection);
+/* Before each call that runs or compiles SQL: forgets the last one's failure, and bounds the stack. */
+void connection_begin_call(struct connection *connection);
 /* Turns a failed call's SQLite result code into the real cause. */
 ss_status connection_explain(struct connection *connection, int code, struct ss_error *error);
 ss_status explain_no_heap(struct ss_error *error);

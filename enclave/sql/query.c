@@ -37,7 +37,7 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
     *query = (struct query){ .connection = connection };
     connection->pragma.pragma = NULL;
     connection->attaches_memory = false;
-    connection->vfs.failure = SS_OK;
+    connection_begin_call(connection);
     if (memchr(sql, '\0', size))
         return ss_fail(error, SS_INVALID, "the SQL text holds a NUL byte: write it as char(0) or in a blob");
 
@@ -112,8 +112,10 @@ static ss_status run_pragma(struct query *query, struct ss_error *error)
 static ss_status note_rollback(const struct query *query, bool was_in_transaction, struct ss_error *error)
 {
     size_t length = strlen(error->message);
+    /* ON CONFLICT ROLLBACK and RAISE(ROLLBACK) asked for it. */
+    bool asked = (error->sqlite_code & 0xff) == SQLITE_CONSTRAINT;
 
-    if (was_in_transaction && sqlite3_get_autocommit(query->connection->db) && error->status != SS_SQL &&
+    if (was_in_transaction && sqlite3_get_autocommit(query->connection->db) && !asked &&
         error->status != SS_VIOLATION)
         snprintf(error->message + length, sizeof error->message - length,
                  "; the transaction was rolled back");
@@ -126,7 +128,7 @@ ss_status query_step(struct query *query, bool *has_row, struct ss_error *error)
     bool was_in_transaction = !sqlite3_get_autocommit(connection->db);
 
     *has_row = false;
-    connection->vfs.failure = SS_OK;
+    connection_begin_call(connection);
     if (query->pragma.pragma && !sqlite3_stmt_busy(query->statement) && run_pragma(query, error))
         return error->status;
 

@@ -3,15 +3,35 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <openssl/rand.h>
-
 #include "platform/backend.h"
 #include "platform/heap.h"
 #include "platform/untrusted.h"
 #include "sql/sqlite_port.h"
 
+enum {
+    STACK_BUDGET = 1 << 20 /* half of an enclave thread's stack */
+};
+
+static _Thread_local uintptr_t stack_floor;
+static _Thread_local bool stack_exhausted;
+
+void sql_limit_stack(void)
+{
+    stack_floor = (uintptr_t)__builtin_frame_address(0) - STACK_BUDGET;
+    stack_exhausted = false;
+}
+
+bool sql_stack_exhausted(void)
+{
+    return stack_exhausted;
+}
+
 static void *memory_allocate(int size)
 {
+    if ((uintptr_t)__builtin_frame_address(0) < stack_floor) {
+        stack_exhausted = true;
+        return NULL;
+    }
     return heap_resize(NULL, (size_t)size);
 }
 
@@ -137,7 +157,7 @@ static int keep_name(sqlite3_vfs *vfs, const char *name, int capacity, char *ful
 static int randomness(sqlite3_vfs *vfs, int size, char *bytes)
 {
     (void)vfs;
-    return RAND_bytes((unsigned char *)bytes, size) == 1 ? size : 0;
+    return random_bytes(bytes, (size_t)size) ? size : 0;
 }
 
 static int never_sleep(sqlite3_vfs *vfs, int microseconds)

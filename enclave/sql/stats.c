@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "platform/backend.h"
+#include "platform/epc.h"
 #include "platform/heap.h"
 #include "platform/untrusted.h"
 #include "sql/functions.h"
@@ -33,8 +34,9 @@ static size_t take_stats(struct vme *engine, struct stat_row *rows)
 {
     struct vme_stats vme = vme_stats(engine);
     struct heap_usage heap = heap_usage();
+    struct enclave_facts enclave = enclave_facts();
     const struct stat_row stats[] = {
-        { "backend", .text = backend_id },
+        { "backend", .text = enclave.backend },
         { "vme_mode", .text = vme.mode.name },
         { "warm_size_bytes", .number = vme.warm_size },
         { "warm_bytes", .number = vme.warm_bytes },
@@ -49,7 +51,8 @@ static size_t take_stats(struct vme *engine, struct stat_row *rows)
         { "heap_bytes", .number = heap.bytes },
         { "heap_peak_bytes", .number = heap.peak_bytes },
         { "heap_limit_bytes", .number = heap.limit_bytes },
-        { "epc_bytes", .number = UNKNOWN },
+        { "code_bytes", .number = enclave.code_bytes ? enclave.code_bytes : UNKNOWN },
+        { "epc_bytes", .number = epc_size() ? epc_size() : UNKNOWN },
         { "ecalls", .number = transitions().ecalls },
         { "ocalls", .number = transitions().ocalls },
     };

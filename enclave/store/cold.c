@@ -4,7 +4,8 @@
 #include "store/seal.h"
 
 enum {
-    FIRST_SEGMENT_SLOTS = 1024
+    FIRST_SEGMENT_SLOTS = 1024,
+    RESERVE_SLOTS = 64
 };
 
 static uint64_t segment_slots(unsigned segment)
@@ -47,6 +48,13 @@ static ss_status grow(struct cold *cold)
         return SS_HOST;
     cold->segment_count++;
     return SS_OK;
+}
+
+ss_status cold_keep_reserve(struct cold *cold)
+{
+    uint64_t unused = slots_before(cold->segment_count) - cold->slot_count + cold->free_count;
+
+    return !cold->segment_count || unused >= RESERVE_SLOTS ? SS_OK : grow(cold);
 }
 
 ss_status cold_put(struct cold *cold, const uint8_t *page, uint64_t *slot)

@@ -22,6 +22,8 @@ struct cold {
     uint64_t first_free;
 };
 
+/* Before a file grows. SS_HOST if that could take the last slots, which undoing the growth may need. */
+ss_status cold_keep_reserve(struct cold *cold);
 /* SS_HOST if the host has no more memory; SS_VIOLATION if the free list leads out of the store. */
 ss_status cold_put(struct cold *cold, const uint8_t *page, uint64_t *slot);
 /* `slot` came from cold_put, here and below. */

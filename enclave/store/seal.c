@@ -5,7 +5,8 @@
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
-#include <openssl/rand.h>
+
+#include "platform/backend.h"
 
 static bool derive_key(const uint8_t key[KEY_BYTES], const char *purpose, uint8_t subkey[KEY_BYTES])
 {
@@ -42,7 +43,7 @@ ss_status sealer_init(struct sealer *sealer, const uint8_t key[KEY_BYTES])
 {
     sealer->encryption = cipher_for(key, "sqlshield page encryption");
     sealer->authentication = cipher_for(key, "sqlshield page authentication");
-    if (sealer->encryption && sealer->authentication && RAND_bytes(sealer->nonce, NONCE_BYTES) == 1)
+    if (sealer->encryption && sealer->authentication && random_bytes(sealer->nonce, NONCE_BYTES))
         return SS_OK;
     sealer_destroy(sealer);
     return SS_NOMEM;

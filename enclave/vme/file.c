@@ -93,7 +93,8 @@ static ss_status enter_to_change(const struct vme_view *view, uint64_t offset, s
 
 static ss_status leave_change(const struct vme_view *view, ss_status status)
 {
-    if (view->writing)
+    /* A failure may leave a committed page moved away and not replaced; with none, every page is whole. */
+    if (view->writing && view->file->committed->size)
         view->file->write_failure = status;
     return vme_leave(view->file->vme, status);
 }
@@ -103,6 +104,8 @@ ss_status vme_write(struct vme_view *view, uint64_t offset, const void *from, si
     struct vme_file *file = view->file;
     ss_status status = enter_to_change(view, offset, size);
 
+    if (!status && offset + size > file->size)
+        status = cold_keep_reserve(&file->vme->pager.cold);
     for (size_t done = 0, part = 0; done < size && !status; done += part) {
         part = bytes_within_page(offset + done, size - done);
         status = write_within_page(file, offset + done, (const uint8_t *)from + done, part);

@@ -31,7 +31,8 @@ void vme_file_destroy(struct vme_file *file);
 void vme_begin_read(struct vme_view *view);
 /* Within a read. SS_BUSY if another view is writing, or has committed since the read began. */
 ss_status vme_begin_write(struct vme_view *view);
-/* Both end the write and go on reading. A commit fails, and rolls back, only if a change before it failed. */
+/* Both end the write and go on reading. A commit fails, and rolls back, only if a failed change has left the
+ * file incomplete. */
 ss_status vme_commit(struct vme_view *view);
 void vme_rollback(struct vme_view *view);
 void vme_end_read(struct vme_view *view);

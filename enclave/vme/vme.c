@@ -1,6 +1,5 @@
 /* vme.c (trusted): the engine's life and its settings. */
 #include <openssl/crypto.h>
-#include <openssl/rand.h>
 
 #include "common/heap.h"
 #include "vme/internal.h"
@@ -22,23 +21,29 @@ static ss_status no_room_for(uint64_t warm_size, struct ss_error *error)
                    format_size(warm_size).text);
 }
 
+static bool choose_key(struct sealer *sealer)
+{
+    uint8_t key[KEY_BYTES];
+    bool ready = random_bytes(key, sizeof key) && !sealer_init(sealer, key);
+
+    OPENSSL_cleanse(key, sizeof key);
+    return ready;
+}
+
 ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme **vme,
                      struct ss_error *error)
 {
-    uint8_t key[KEY_BYTES];
     struct vme *created = heap_zeroed(sizeof *created);
-    ss_status status = SS_OK;
 
-    if (!created || RAND_priv_bytes(key, sizeof key) != 1 || sealer_init(&created->pager.sealer, key))
-        status =
-            ss_fail(error, SS_NOMEM, "cannot make the database's key: out of trusted memory or randomness");
-    else if (warm_init(&created->pager.warm, frames_for(mode, warm_size)))
-        status = no_room_for(warm_size, error);
-    OPENSSL_cleanse(key, sizeof key);
-    if (status) {
+    *vme = NULL;
+    if (!created || !choose_key(&created->pager.sealer)) {
         vme_destroy(created);
-        *vme = NULL;
-        return status;
+        return ss_fail(error, SS_NOMEM,
+                       "cannot make the database's key: out of trusted memory or randomness");
+    }
+    if (warm_init(&created->pager.warm, frames_for(mode, warm_size))) {
+        vme_destroy(created);
+        return no_room_for(warm_size, error);
     }
     lock_init(&created->lock, false);
     created->pager.mode = *mode;

@@ -26,7 +26,7 @@ static size_t table_bytes(const struct warm *warm)
     return (warm->bucket_mask + 1) * sizeof(struct frame *) + (warm->ghost_mask + 1) * sizeof(struct ghost);
 }
 
-/* One allocation, made up front, so that paging never fails for want of heap. */
+/* Allocated up front, so that paging never fails for want of heap. */
 ss_status warm_init(struct warm *warm, size_t capacity)
 {
     *warm = (struct warm){ .capacity = capacity,
@@ -211,10 +211,12 @@ struct frame *warm_victim(const struct warm *warm)
 
 struct frame *warm_insert(struct warm *warm, struct page_id id, bool hot)
 {
-    struct frame *frame = warm->free ? warm->free : &warm->frames[warm->touched++];
+    struct frame *frame = warm->free;
 
-    if (frame == warm->free)
+    if (frame)
         warm->free = frame->next_in_bucket;
+    else
+        frame = &warm->frames[warm->touched++];
     if (hot)
         make_hot_room(warm);
     *frame = (struct frame){ .hot = hot || hot_has_room(warm), .last_use = warm->clock };

@@ -29,27 +29,29 @@ $(LINENOISE_READY): $(LINENOISE_SRC)/linenoise.c | $(DEPS)/packages-checked
 	$(Q)tclsh $(LINENOISE_SRC)/parse-unidata.tcl -width $(LINENOISE_SRC)/UnicodeData.txt \
 		$(LINENOISE_SRC)/EastAsianWidth.txt >$@
 
-$(BUILD)/host/deps/linenoise.o $(BUILD)/host/deps/utf8.o: $(BUILD)/host/deps/%.o: $(LINENOISE_READY)
+$(BUILD)/host/deps/linenoise.o $(BUILD)/host/deps/utf8.o: $(BUILD)/host/deps/%.o: $(LINENOISE_READY) $(BUILD)/host.flags
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) -w -I$(<D) -include jim-config.h -DHAVE_UNISTD_H $(CFLAGS) -c $(LINENOISE_SRC)/$*.c -o $@
 
-$(BUILD)/host/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c
+$(BUILD)/host/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c $(BUILD)/host.flags
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(SQLITE_OPTIONS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/trusted/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c
+$(BUILD)/trusted/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c $(BUILD)/trusted.flags
 	$(call step,CC)
 	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) $(CFLAGS) -c $< -o $@
 
-$(SQLITE_EXTENSIONS:%=$(BUILD)/trusted/deps/%.o): $(BUILD)/trusted/deps/%.o: $(DEPS)/sqlite/sqlite3.h
+$(SQLITE_EXTENSIONS:%=$(BUILD)/trusted/deps/%.o): $(BUILD)/trusted/deps/%.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/trusted.flags
 	$(call step,CC)
 	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) -DNDEBUG $(CFLAGS) -c $(SQLITE_SRC)/ext/misc/$*.c -o $@
 
-$(BUILD)/host/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h
+$(BUILD)/trusted/deps/regexp.o: TRUSTED_FLAGS += -Dsqlite3_create_function=create_guarded_regexp
+
+$(BUILD)/host/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/host.flags
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(SQLITE_OPTIONS) $(SPEEDTEST1_PORT) $(CFLAGS) -c $(SQLITE_SRC)/test/speedtest1.c -o $@
 
-$(BUILD)/trusted/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h
+$(BUILD)/trusted/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/trusted.flags
 	$(call step,CC)
 	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) $(SPEEDTEST1_PORT) $(CFLAGS) -c $(SQLITE_SRC)/test/speedtest1.c -o $@
 

@@ -1,16 +1,21 @@
 # tests/unit link the engine's objects. tests/boundary link the host and the images, and so cross the EDL.
 # Both replace the host's OCALLs with tests/support/fake_host.c. tests/integration drive binaries.
 
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+# The first kind, and the check of the images' symbols, need the software back end's objects in every mode.
+SOFTWARE_BUILD := $(if $(SGX_MODE),build/software,$(BUILD))
+UNIT_TESTS := $(patsubst %.c,$(SOFTWARE_BUILD)/%,$(wildcard tests/unit/*.c))
 BOUNDARY_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/boundary/*.c))
 MAIN_OBJECT := $(BUILD)/host/src/cli/main.o
 FAKE_HOST := $(BUILD)/host/tests/support/fake_host.o
-FAKE_HOST_FLAGS := $(foreach call,memory_map memory_unmap clock time_zone,-Wl,--wrap=ocall_$(call))
+FAKE_HOST_FLAGS := $(foreach call,memory_map memory_unmap clock time_zone,-Wl,--wrap=ocall_$(call)) \
+	-Wl,--wrap=sgx_thread_wait_untrusted_event_ocall,--wrap=sgx_oc_cpuidex
 
 $(BUILD)/host/tests/%.o: HOST_FLAGS += -Itests
 $(BUILD)/host/tests/unit/%.o: HOST_FLAGS += -Ienclave
 
-$(BUILD)/tests/unit/%: $(BUILD)/host/tests/unit/%.o $(FAKE_HOST) $(BUILD)/host/src/host/ocalls.o $(ENGINE_OBJECTS)
+$(BUILD)/tests/unit/%: $(BUILD)/host/tests/unit/%.o $(FAKE_HOST) $(ENGINE_OBJECTS) \
+		$(addprefix $(BUILD)/host/src/host/,ocalls.o processor.o sgx_support.o) \
+		$(BUILD)/trusted/enclave/platform/backend_sgx_string.o
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $(FAKE_HOST_FLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
@@ -26,11 +31,13 @@ $(BUILD)/sqlshield-tampering: $(BUILD)/host/tests/support/tampering_host.o $(FAK
 
 test:
 	@scripts/install-packages build test
+	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
-run-tests: $(UNIT_TESTS) $(BOUNDARY_TESTS) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering sqlite3)
-	@set -e; for program in $(UNIT_TESTS) $(BOUNDARY_TESTS); do echo $$program; $$program; done
-	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) $(PYTEST) -q tests/integration
+run-tests: $(BOUNDARY_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering sqlite3)
+	@failed=0; for program in $(UNIT_TESTS) $(BOUNDARY_TESTS); do echo $$program; $$program || failed=1; done; exit $$failed
+	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SOFTWARE_BUILD=$(SOFTWARE_BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) \
+		SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration
 
 lint:
 	@scripts/install-packages build test lint
@@ -40,4 +47,4 @@ lint:
 .PHONY: lint-objects
 lint-objects: $(filter-out $(BUILD)/host/deps/% $(BUILD)/trusted/deps/% %.image.o,$(HOST_OBJECTS) $(ENGINE_OBJECTS) \
 	$(BACKEND_OBJECTS) $(foreach image,$(IMAGES),$(IMAGE_OBJECTS_$(image)))) \
-	$(patsubst %.c,$(BUILD)/host/%.o,$(wildcard tests/*/*.c))
+	$(patsubst %.c,$(BUILD)/host/%.o,$(filter-out %_sgx.c,$(wildcard tests/*/*.c)))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/bench.h"
+#include "cli/doctor.h"
 #include "common/exit_status.h"
 #include "host/about.h"
 #include "host/process.h"
@@ -24,6 +25,7 @@ static int version_main(int argc, char **argv);
 static const struct command commands[] = {
     { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage },
     { "bench", "bench SUITE [OPTIONS]", "Measure speed beside native SQLite", bench_main, bench_usage },
+    { "doctor", "doctor", "Check this machine, and say what is protected", doctor_main, NULL },
     { "help", "help [COMMAND]", "Describe a command", help_main, NULL },
     { "--help", "--help", "Show this summary", help_main, NULL },
     { "--version", "--version", "Show the version and the back end", version_main, NULL },

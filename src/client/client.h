@@ -26,8 +26,8 @@ const struct ss_error *client_error(const struct client *client);
  * NULL. */
 const char *client_take_notice(struct client *client);
 
-/* Makes the running statement fail with SS_CANCELLED. Safe in a signal handler and from another thread.
- * The next prepare, execute or batch starts afresh. */
+/* Makes the running statement, and perhaps others with rows left, fail with SS_CANCELLED. Safe in a signal
+ * handler and from another thread. The next prepare, execute or batch starts afresh. */
 void client_cancel(struct client *client);
 
 /* As of the last reply. */
@@ -83,5 +83,6 @@ size_t statement_queued_bytes(const struct statement *statement);
  * succeeded. They and the failed one leave the queue, so another call goes on with the rest. */
 ss_status statement_run_batch(struct statement *statement, size_t *done);
 
-/* NULL is allowed. */
-void statement_close(struct statement *statement);
+/* NULL is allowed. A write with rows left is run to its end first, here as in a new execution or batch, and
+ * its failure is returned. */
+ss_status statement_close(struct statement *statement);

@@ -178,10 +178,23 @@ static ss_status request_rows(struct statement *statement, size_t start)
     return SS_OK;
 }
 
+/* A write with rows left has yet to commit, and that can fail. */
+static ss_status complete_write(struct statement *statement)
+{
+    ss_status status = SS_OK;
+    const struct value *row = NULL;
+
+    while (!statement->info.read_only && !(status = statement_next(statement, &row)) && row)
+        ;
+    return status;
+}
+
 ss_status statement_execute(struct statement *statement, const struct value *parameters, size_t count)
 {
-    size_t start = begin_request(statement, FRAME_EXECUTE);
+    if (complete_write(statement))
+        return statement->client->error.status;
 
+    size_t start = begin_request(statement, FRAME_EXECUTE);
     start_afresh(statement->client);
     write_parameters(&statement->client->requests, parameters, count);
     return request_rows(statement, start);
@@ -236,9 +249,12 @@ ss_status statement_run_batch(struct statement *statement, size_t *done)
 {
     struct client *client = statement->client;
     struct reader items;
-    size_t start = begin_request(statement, FRAME_BATCH);
 
     *done = 0;
+    if (complete_write(statement))
+        return client->error.status;
+
+    size_t start = begin_request(statement, FRAME_BATCH);
     start_afresh(client);
     forget_rows(statement);
     write_bytes(&client->requests, statement->queue.bytes, statement->queue.size);
@@ -275,10 +291,12 @@ static void finish(struct statement *statement)
         writer_rewind(&client->requests, start);
 }
 
-void statement_close(struct statement *statement)
+ss_status statement_close(struct statement *statement)
 {
     if (!statement)
-        return;
+        return SS_OK;
+
+    ss_status status = complete_write(statement);
     if (statement->id)
         finish(statement);
     writer_free(&statement->description);
@@ -290,4 +308,5 @@ void statement_close(struct statement *statement)
     free(statement->row);
     free(statement->failure);
     free(statement);
+    return status;
 }

@@ -8,7 +8,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as
 
 enum {
     FIRST_CAPACITY = 256,
-    KEPT_CAPACITY = 1 << 20
+    KEPT_CAPACITY = 128 * 1024
 };
 
 struct reader reader_of(const void *bytes, size_t size)
@@ -141,8 +141,12 @@ void writer_consume(struct writer *writer, size_t size)
     writer->size -= size;
     if (writer->size && size)
         memmove(writer->bytes, writer->bytes + size, writer->size);
-    if (!writer->size && writer->capacity > KEPT_CAPACITY)
-        writer_free(writer);
+    if (!writer->size && writer->capacity > 8 * KEPT_CAPACITY) {
+        uint8_t *bytes = heap_resize(writer->bytes, KEPT_CAPACITY);
+
+        if (bytes)
+            *writer = (struct writer){ .bytes = bytes, .capacity = KEPT_CAPACITY };
+    }
 }
 
 void writer_free(struct writer *writer)

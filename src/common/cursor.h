@@ -42,6 +42,6 @@ void write_string(struct writer *writer, const void *bytes, size_t size);
 void write_text(struct writer *writer, const char *text);
 /* Goes back to an earlier size and forgets a failure since. */
 void writer_rewind(struct writer *writer, size_t size);
-/* Drops the first `size` bytes. An emptied buffer gives back what one large message made it take. */
+/* Drops the first `size` bytes. An emptied buffer gives back most of what one large message made it take. */
 void writer_consume(struct writer *writer, size_t size);
 void writer_free(struct writer *writer);

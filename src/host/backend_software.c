@@ -19,3 +19,13 @@ const char *backend_protection(void)
     return "There is no SGX enclave: sealed pages are protected, but root can read this process and its "
            "keys.";
 }
+
+const struct image_identity *backend_identity(void)
+{
+    return NULL;
+}
+
+bool backend_needs_sgx(void)
+{
+    return false;
+}

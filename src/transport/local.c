@@ -4,6 +4,7 @@
 
 #include "common/settings.h"
 #include "host/backend.h"
+#include "host/processor.h"
 #include "transport/transport.h"
 
 #define DEFAULT_HEAP_SIZE (1 * GIB)
@@ -17,7 +18,7 @@ struct local {
 static ss_status explain(ss_status status, struct ss_error *error)
 {
     if (status == SS_NOMEM)
-        return ss_fail(error, status, "the enclave has no memory left for the session: raise --heap-size");
+        return ss_fail(error, status, "the enclave has no memory left for a session: raise --heap-size");
     return ss_fail(error, status, "the enclave ended the session (status %d)", status);
 }
 
@@ -52,7 +53,8 @@ static ss_status start_enclave(uint64_t heap_size, struct ss_error *error)
 
     pthread_mutex_lock(&mutex);
     if (!started && !(status = image_load(IMAGE_PRODUCT, error)) &&
-        (status = ECALL(IMAGE_PRODUCT, ecall_start, heap_size ? heap_size : DEFAULT_HEAP_SIZE)))
+        (status = ECALL(IMAGE_PRODUCT, ecall_start, heap_size ? heap_size : DEFAULT_HEAP_SIZE,
+                        processor_probe().epc_bytes)))
         explain(status, error);
     started = !status;
     pthread_mutex_unlock(&mutex);

@@ -144,22 +144,26 @@ TEST(a_cancelled_statement_changes_nothing_even_between_its_rows)
     assert_ok(client_run(client, BIG_TABLE));
 
     struct statement *update = prepare(client, "UPDATE t SET n = 0 RETURNING padding");
+    struct statement *bystander = prepare(client, "SELECT * FROM generate_series(1, 99999)");
+    assert_ok(statement_execute(bystander, NULL, 0));
     assert_ok(statement_execute(update, NULL, 0));
     client_cancel(client);
     assert_int_equal(drain(update, &count), SS_CANCELLED);
     statement_close(update);
     assert_int_equal(query_number(client, "SELECT count(*) FROM t WHERE n = 0"), 0);
+    assert_int_equal(drain(bystander, &count), SS_CANCELLED);
+    statement_close(bystander);
 }
 
 TEST(a_request_larger_than_the_heap_is_refused_and_the_session_goes_on)
 {
-    struct value huge = { .type = VALUE_BLOB, .bytes = calloc(1, TEST_HEAP_SIZE), .size = TEST_HEAP_SIZE };
+    static char zeroes[TEST_HEAP_SIZE];
+    struct value huge = { .type = VALUE_BLOB, .bytes = zeroes, .size = sizeof zeroes };
     struct statement *statement = prepare(client, "SELECT length(?)");
 
     assert_int_equal(statement_execute(statement, &huge, 1), SS_NOMEM);
     assert_contains(client_error(client)->message, "out of trusted memory");
     statement_close(statement);
-    free((void *)huge.bytes);
     assert_int_equal(query_number(client, "SELECT 42"), 42);
 }
 
@@ -174,6 +178,63 @@ TEST(a_host_out_of_memory_fails_the_statement_and_loses_nothing)
     fake_host.mappings_allowed = 0;
     assert_ok(client_run(client, "UPDATE t SET n = 1, padding = zeroblob(3000)"));
     assert_int_equal(query_number(client, "SELECT sum(n) FROM t"), 3000);
+}
+
+TEST(nor_does_it_lose_temporary_tables)
+{
+    fake_host.mappings_allowed = 1;
+    assert_ok(client_run(
+        client, "CREATE TEMP TABLE u AS SELECT value AS n, zeroblob(500) FROM generate_series(1, 5000)"));
+    assert_int_equal(
+        client_run(client, "INSERT INTO u SELECT 0, zeroblob(500) FROM generate_series(1, 90000)"), SS_HOST);
+    assert_int_equal(query_number(client, "SELECT sum(n > 0) * 100000 + count(*) FROM u"), 500005000);
+    assert_ok(client_run(client, "DROP TABLE u"));
+}
+
+TEST(a_full_heap_refuses_requests_and_keeps_the_session)
+{
+    static char long_sql[250000] = "SELECT 1";
+
+    memset(long_sql + strlen(long_sql), ' ', sizeof long_sql - strlen(long_sql) - 1);
+    assert_ok(client_run(client, "CREATE TABLE t AS SELECT 7 AS n"));
+
+    /* Bound values stay in the heap, so ever smaller ones fill it to the brim. */
+    struct statement *hoarders[200];
+    struct value blob = { .type = VALUE_BLOB, .bytes = long_sql, .size = sizeof long_sql };
+    for (size_t i = 0; i < COUNT_OF(hoarders); i++)
+        hoarders[i] = prepare(client, "SELECT 1 WHERE ? IS NULL");
+    assert_ok(client_run(client, "PRAGMA shrink_memory"));
+    for (size_t i = 0; i < COUNT_OF(hoarders); i++)
+        if (statement_execute(hoarders[i], &blob, 1))
+            blob.size /= 2;
+    assert_int_equal(blob.size, 0);
+    assert_int_equal(client_run(client, "SELECT zeroblob(999999)"), SS_NOMEM);
+
+    static char megabyte[1 << 20];
+    struct value larger = { .type = VALUE_BLOB, .bytes = megabyte, .size = sizeof megabyte };
+    assert_int_equal(statement_execute(hoarders[0], &larger, 1), SS_NOMEM);
+    for (size_t i = 0; i < COUNT_OF(hoarders); i++)
+        statement_close(hoarders[i]);
+    assert_ok(client_run(client, long_sql));
+    assert_int_equal(query_number(client, "SELECT n FROM t"), 7);
+}
+
+TEST(no_statement_reveals_or_sets_a_tokenizers_pointer)
+{
+    assert_int_equal(client_run(client, "SELECT fts3_tokenizer(?)"), SS_SQL);
+    assert_int_equal(client_run(client, "SELECT fts3_tokenizer('x', ?)"), SS_SQL);
+}
+
+TEST(closing_a_write_with_rows_left_tells_if_it_failed)
+{
+    assert_ok(client_run(client, "PRAGMA foreign_keys = ON; CREATE TABLE p(id PRIMARY KEY);"
+                                 "CREATE TABLE c(id REFERENCES p DEFERRABLE INITIALLY DEFERRED)"));
+
+    struct statement *insert =
+        prepare(client, "INSERT INTO c SELECT * FROM generate_series(1, 50000) RETURNING id");
+    assert_ok(statement_execute(insert, NULL, 0));
+    assert_int_equal(statement_close(insert), SS_SQL);
+    assert_contains(client_error(client)->message, "FOREIGN KEY");
 }
 
 TEST(the_257th_statement_is_refused)
@@ -212,6 +273,10 @@ int main(void)
         WITH_CLIENT(a_cancelled_statement_changes_nothing_even_between_its_rows),
         WITH_CLIENT(a_request_larger_than_the_heap_is_refused_and_the_session_goes_on),
         WITH_CLIENT(a_host_out_of_memory_fails_the_statement_and_loses_nothing),
+        WITH_CLIENT(nor_does_it_lose_temporary_tables),
+        WITH_CLIENT(a_full_heap_refuses_requests_and_keeps_the_session),
+        WITH_CLIENT(no_statement_reveals_or_sets_a_tokenizers_pointer),
+        WITH_CLIENT(closing_a_write_with_rows_left_tells_if_it_failed),
         WITH_CLIENT(the_257th_statement_is_refused),
         WITH_CLIENT(sessions_do_not_share_a_database),
     };

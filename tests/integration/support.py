@@ -8,7 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SQLSHIELD_BUILD", ROOT / "build/software")).resolve()
 BINARY = BUILD / "sqlshield"
-SOFTWARE_BUILD = BUILD
+SOFTWARE_BUILD = Path(os.environ.get("SQLSHIELD_SOFTWARE_BUILD", BUILD)).resolve()
+SGX_MODE = os.environ.get("SGX_MODE", "")
 MODES = ["--i", "--I", "C-i", "C-I", "CFi", "CFI"]
 
 

@@ -12,7 +12,7 @@ TRUSTED_LIBC = set(
     """
     __stack_chk_fail _longjmp _setjmp longjmp setjmp calloc free malloc realloc qsort strtod snprintf vsnprintf
     isdigit isspace memchr memcmp memcpy memmove memset strcasecmp strchr strcmp strcspn strlen strncmp
-    strrchr strspn strstr strtol atoi pthread_mutex_lock pthread_mutex_unlock
+    strrchr strspn strstr strtol strtoull atoi pthread_mutex_lock pthread_mutex_unlock
     acos acosh asin asinh atan atan2 atanh ceil cos cosh exp floor fmod log log10 log2 pow sin sinh sqrt tan tanh trunc
     """.split()
 )

@@ -1,6 +1,7 @@
 """SQL through the real binary: answers, memory, PRAGMAs and violations."""
 
 import random
+import statistics
 
 import pytest
 from support import BUILD, MODES, fill, ok, reference, run, stats_after
@@ -133,6 +134,52 @@ def test_refusals_name_their_cause(sql, cause, tmp_path):
     assert done.returncode == 1
     assert cause in done.stderr.decode()
     assert not list(tmp_path.iterdir())
+
+
+def chain(kind, length):
+    if kind == "CTE":
+        links = ", ".join(f"c{i + 1} AS (SELECT x FROM c{i})" for i in range(length))
+        return f"WITH c0(x) AS (SELECT 1), {links} SELECT x FROM c{length};"
+    links = "".join(f"CREATE VIEW v{i + 1} AS SELECT x + 0 AS x FROM v{i} LIMIT 1;" for i in range(length))
+    return f"CREATE VIEW v0(x) AS SELECT 1; {links} SELECT x FROM v{length};"
+
+
+@pytest.mark.parametrize(
+    ("sql", "cause"),
+    [
+        ("SELECT 'a' REGEXP printf('%.1001c', '(');", "1000 opening parentheses"),
+        (
+            "CREATE TABLE q AS SELECT 'SELECT sha3_query(q) FROM q' AS q; SELECT sha3_query(q) FROM q;",
+            "too deeply",
+        ),
+        (chain("CTE", 20000), "too deeply"),
+        (chain("view", 3000), "too deeply"),
+    ],
+    ids=["regexp", "sha3_query", "CTEs", "views"],
+)
+def test_endless_nesting_is_an_error_not_a_crash(sql, cause):
+    done = run(stdin=sql + "\nSELECT 'alive';")
+    assert (done.returncode, done.stdout) == (1, b"alive\n")
+    assert cause in done.stderr.decode()
+
+
+def test_nesting_within_sqlites_limits_works():
+    deep = "SELECT " + "1 + " * 998 + "1, json_valid(printf('%.999c%.999c', '[', ']')),"
+    deep += " 'a' REGEXP printf('%.1000ca%.1000c', '(', ')');"
+    assert ok(stdin=deep + chain("CTE", 200) + chain("view", 200)) == "999|1|1\n1\n1\n"
+
+
+def test_a_moving_variance_forgets_the_numbers_that_have_left():
+    numbers = [1.5, 987654321987.3, 2.3, 3.1, 7, 5, 9, 1e150, 4, 4, 4, 8]
+    rows = ", ".join(f"({number})" for number in ["1e999", 0, 0, *numbers])
+    got = ok(":memory:", f"SELECT variance(column1) OVER (ROWS 2 PRECEDING) FROM (VALUES {rows})").split("\n")
+    want = [statistics.variance(numbers[i : i + 3]) for i in range(len(numbers) - 2)]
+    assert [float(text) for text in got[5:-1]] == pytest.approx(want, rel=1e-12)
+
+
+def test_a_transaction_that_sqlite_ends_by_itself_is_reported():
+    script = "CREATE TABLE t(x); PRAGMA max_page_count = 9; BEGIN; INSERT INTO t VALUES (zeroblob(99999));"
+    assert b"the transaction was rolled back" in run(":memory:", script).stderr
 
 
 def test_common_tuning_pragmas_are_accepted_and_change_nothing():

@@ -57,6 +57,24 @@ void __wrap_ocall_time_zone(int64_t *pairs, size_t capacity, size_t *pair_count)
     if (fake_host.on_time_zone)
         fake_host.on_time_zone(pairs, capacity, pair_count);
 }
+
+#ifdef SQLSHIELD_SGX
+WRAPS(sgx_thread_wait_untrusted_event_ocall);
+WRAPS(sgx_oc_cpuidex);
+
+int __wrap_sgx_thread_wait_untrusted_event_ocall(const void *self)
+{
+    return fake_host.lies_to_the_sdk ? -1 : __real_sgx_thread_wait_untrusted_event_ocall(self);
+}
+
+void __wrap_sgx_oc_cpuidex(int registers[4], int leaf, int subleaf)
+{
+    if (fake_host.lies_to_the_sdk)
+        memset(registers, 0, 4 * sizeof(int));
+    else
+        __real_sgx_oc_cpuidex(registers, leaf, subleaf);
+}
+#endif
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr) */
 
 uint8_t *cold_slot(size_t slot)

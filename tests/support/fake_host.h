@@ -17,6 +17,8 @@ struct fake_host {
     } mappings[FAKE_MAPPINGS_MAX];
     size_t mapping_count;
     size_t mappings_allowed; /* 0: any number */
+    bool lies_to_the_sdk; /* wakes a thread whose lock is still held, and reports a processor with no features
+                           */
     /* The first answers in the honest one's place; the others may rewrite the honest answer. */
     void (*on_map)(uint64_t *address);
     void (*on_clock)(int64_t *now);

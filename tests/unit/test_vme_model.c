@@ -129,7 +129,8 @@ static bool begin_change(struct user *user)
 static void end_change(struct user *user, ss_status status)
 {
     if (!succeeded(status)) {
-        assert_int_equal(vme_commit(&user->view), status);
+        if (world.committed.size)
+            assert_int_equal(vme_commit(&user->view), status);
         restart(user);
     }
 }

@@ -35,6 +35,7 @@ int speedtest1_print(const char *format, ...)
 void speedtest1_exit(void)
 {
     longjmp(run.on_exit, 1);
+    __builtin_unreachable();
 }
 
 int speedtest1_connect(sqlite3 **db)

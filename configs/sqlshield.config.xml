@@ -1,0 +1,25 @@
+<!-- The product's enclave.
+     Everything here but ProdID, ISVSVN and DisableDebug is part of MRENCLAVE. -->
+<EnclaveConfiguration>
+  <ProdID>1</ProdID>
+  <!-- Raise it with every security fix. A later version unseals what an earlier one sealed. -->
+  <ISVSVN>1</ISVSVN>
+
+  <!-- The warm store and SQLite's heap share this. Without SGX2, and in the simulator, the heap is HeapInitSize,
+       all of it added at start-up. With SGX2 it grows on demand from HeapMinSize to HeapMaxSize. -->
+  <HeapInitSize>0xc000000</HeapInitSize>
+  <HeapMinSize>0x1000000</HeapMinSize>
+  <HeapMaxSize>0x400000000</HeapMaxSize>
+
+  <!-- For each thread: enough for SQLite's limits on nested expressions and JSON. -->
+  <StackMaxSize>0x200000</StackMaxSize>
+  <StackMinSize>0x200000</StackMinSize>
+  <!-- Threads that can be inside at once. -->
+  <TCSNum>4</TCSNum>
+  <TCSPolicy>1</TCSPolicy>
+
+  <DisableDebug>1</DisableDebug>
+  <!-- Asks for the page-fault details that SGX2 needs, and also loads without them. -->
+  <MiscSelect>1</MiscSelect>
+  <MiscMask>0xFFFFFFFE</MiscMask>
+</EnclaveConfiguration>

@@ -1,0 +1,135 @@
+/* doctor.c (untrusted): one line for each thing checked, and under each problem its fix. */
+#include "cli/doctor.h"
+
+#include <glob.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "common/exit_status.h"
+#include "common/self_test.h"
+#include "common/settings.h"
+#include "host/about.h"
+#include "host/backend.h"
+#include "host/sgx_support.h"
+
+#define MEMLOCK_FOR_RDMA (64 * MIB)
+
+enum verdict {
+    FINE,
+    NOTE,    /* missing, but this build works without it */
+    PROBLEM, /* this build does not */
+};
+
+/* Returns whether it is a problem. `fix` is shown unless all is fine. */
+__attribute__((format(printf, 4, 5))) static bool say(enum verdict verdict, const char *topic,
+                                                      const char *fix, const char *format, ...)
+{
+    static const char *const marks[] = { [FINE] = "ok", [NOTE] = "note", [PROBLEM] = "PROBLEM" };
+    va_list arguments;
+
+    printf("%-8s%-15s", marks[verdict], topic);
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+    if (verdict != FINE && fix)
+        printf("%23s%s\n", "", fix);
+    return verdict == PROBLEM;
+}
+
+static bool say_of_sgx(const char *topic, const struct problem *problem, const char *if_fine)
+{
+    if (!problem)
+        return say(FINE, topic, NULL, "%s", if_fine);
+    return say(backend_needs_sgx() ? PROBLEM : NOTE, topic, problem->fix, "%s", problem->cause);
+}
+
+static bool check_processor(void)
+{
+    struct processor processor = processor_probe();
+    bool failed = say(FINE, "CPU", NULL, "%s", processor.name + strspn(processor.name, " "));
+
+    say(processor.aes_ni ? FINE : NOTE, "AES-NI",
+        "Sealing is about ten times slower without it: turn it on in the firmware or the hypervisor.",
+        processor.aes_ni ? "yes" : "no");
+    failed |= say_of_sgx("SGX", sgx_processor_problem(&processor), processor.sgx2 ? "SGX1 and SGX2" : "SGX1");
+    failed |= say_of_sgx("SGX driver", sgx_driver_problem(SGX_DEVICE), SGX_DEVICE);
+    say(processor.epc_bytes ? FINE : NOTE, "EPC", NULL, "%s",
+        processor.epc_bytes ? format_size(processor.epc_bytes).text : "none, so epc_bytes is NULL");
+    return failed;
+}
+
+static void check_rdma(void)
+{
+    struct rlimit limit = { 0 };
+    glob_t devices = { 0 };
+
+    if (glob("/sys/class/infiniband/*", 0, NULL, &devices) != 0)
+        say(NOTE, "RDMA", "Only RDMA needs one: fit a card, or add Soft-RoCE with `rdma link add`.",
+            "no device");
+    for (size_t i = 0; i < devices.gl_pathc; i++)
+        say(FINE, "RDMA", NULL, "%s", basename(devices.gl_pathv[i]));
+    globfree(&devices);
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    say(limit.rlim_cur >= MEMLOCK_FOR_RDMA ? FINE : NOTE, "memlock limit",
+        "Only RDMA locks memory: for it, set `ulimit -l unlimited` or systemd's LimitMEMLOCK=infinity.", "%s",
+        limit.rlim_cur == RLIM_INFINITY ? "unlimited" : format_size(limit.rlim_cur).text);
+}
+
+static bool check_reports(uint32_t working, const uint8_t measurement[32])
+{
+    char text[2 * 32 + 1];
+
+    for (size_t i = 0; i < 32; i++)
+        snprintf(text + 2 * i, 3, "%02x", measurement[i]);
+    if (working & WORKS_REPORTS && strcmp(text, backend_identity()->measurement) == 0)
+        return say(FINE, "reports", NULL, "the running enclave is MRENCLAVE %s", text);
+    return say(PROBLEM, "reports", "Build the program again.",
+               "the enclave does not report this build's MRENCLAVE");
+}
+
+static bool check_enclave(void)
+{
+    static const char update[] = "Update the processor's microcode and Intel's SGX runtime.";
+    struct ss_error error;
+    uint32_t working = 0;
+    uint8_t measurement[32] = { 0 };
+
+    if (image_load(IMAGE_PRODUCT, &error))
+        return say(PROBLEM, "enclave", NULL, "%s", error.message);
+    if (ECALL(IMAGE_PRODUCT, ecall_self_test, &working, measurement))
+        return say(PROBLEM, "enclave", update, "it loads, but does not answer");
+
+    bool random = working & WORKS_RANDOMNESS, fast = working & WORKS_AES_NI, seals = working & WORKS_SEALING;
+    bool failed = say(random ? FINE : PROBLEM, "randomness", update, random ? "works" : "fails");
+    say(fast ? FINE : NOTE, "OpenSSL",
+        "It needs AES-NI, a build with assembly, and no OPENSSL_ia32cap that hides it.",
+        "%s AES-NI in trusted code", fast ? "uses" : "does not use");
+    if (!backend_identity())
+        return failed;
+    failed |= say(seals ? FINE : PROBLEM, "sealing", update, "%s",
+                  !seals                ? "fails"
+                  : backend_needs_sgx() ? "works"
+                                        : "works, under keys that are public");
+    return check_reports(working, measurement) || failed;
+}
+
+int doctor_main(int argc, char **argv)
+{
+    if (argc > 1) {
+        fprintf(stderr, "sqlshield %s takes no arguments\n", argv[0]);
+        return EXIT_USAGE;
+    }
+
+    bool failed = check_processor();
+    check_rdma();
+    if (!failed)
+        failed = check_enclave();
+    printf("\nBack end: %s. %s\n", backend_name(),
+           failed ? "It cannot run here, and nothing weaker takes its place." : backend_protection());
+    if (!failed)
+        puts("No back end hides sizes or access patterns, or stops side channels or denial of service.");
+    return failed ? EXIT_ERROR : 0;
+}
