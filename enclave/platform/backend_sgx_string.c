@@ -1,10 +1,16 @@
 #include "platform/backend_sgx_string.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-/* SSE2, which every x86-64 processor has, at any alignment. */
+enum {
+    WORTH_WIDE_VECTORS = 512
+};
+
+/* At any alignment. Every x86-64 processor has the 16-byte vectors of SSE2. */
 typedef char vector __attribute__((vector_size(16), aligned(1), may_alias));
+typedef char wide_vector __attribute__((vector_size(32), aligned(1), may_alias));
 typedef uint64_t word __attribute__((aligned(1), may_alias));
 typedef uint32_t half_word __attribute__((aligned(1), may_alias));
 
@@ -24,8 +30,32 @@ static inline void move_vectors(void *to, const void *from, size_t a, size_t b, 
     AT(vector, to, d) = fourth;
 }
 
+/* XGETBV, unlike CPUID, is legal in an enclave, and tells what this enclave may use. */
+static bool has_avx(void)
+{
+    const unsigned avx_state = 1 << 2;
+    unsigned low = 0, high = 0;
+
+    __asm__("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low & avx_state;
+}
+
+__attribute__((target("avx,tune=haswell"))) static void copy_wide_blocks(void *to, const void *from, size_t size)
+{
+    for (size_t at = 0; at < size; at += BLOCK_BYTES) {
+        wide_vector first = AT(wide_vector, from, at), second = AT(wide_vector, from, at + 32);
+
+        AT(wide_vector, to, at) = first;
+        AT(wide_vector, to, at + 32) = second;
+    }
+}
+
 void copy_blocks(void *to, const void *from, size_t size)
 {
+    if (size >= WORTH_WIDE_VECTORS && has_avx()) {
+        copy_wide_blocks(to, from, size);
+        return;
+    }
     for (size_t at = 0; at < size; at += BLOCK_BYTES)
         move_vectors(to, from, at, at + 16, at + 32, at + 48);
 }

@@ -4,7 +4,7 @@
 
 enum {
     SIZE_MAX_TRIED = 200,
-    ROOM = 512
+    ROOM = 1024
 };
 
 static _Alignas(64) char got[ROOM], want[ROOM];
@@ -22,7 +22,7 @@ static int sign_of(int number)
 
 TEST(moves_and_fills_touch_what_they_should)
 {
-    for (size_t size = 0; size <= SIZE_MAX_TRIED; size++) {
+    for (size_t size = 0; size <= 700; size += size < SIZE_MAX_TRIED ? 1 : 23) {
         for (size_t to = 0; to <= 300; to++) {
             fill_both();
             assert_ptr_equal(inside_memmove(got + to, got + 99, size), got + to);
