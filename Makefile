@@ -18,6 +18,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SECONDARY:
 
 # Each back end, mitigation and sanitizer has a folder of its own, so their objects never mix.
+override SGX_DEBUG := $(filter 1,$(SGX_DEBUG))
 MITIGATION := $(MITIGATION-CVE-2020-0551)
 BACKEND := $(if $(SGX_MODE),sgx,software)
 VARIANT := $(if $(SGX_MODE),sgx-$(SGX_MODE)$(MITIGATION:%=-%)$(if $(SGX_DEBUG),-debug),software)

@@ -11,7 +11,7 @@
   <HeapMinSize>0x1000000</HeapMinSize>
   <HeapMaxSize>0x400000000</HeapMaxSize>
 
-  <!-- For each thread: enough for SQLite's limits on nested expressions and JSON. -->
+  <!-- For each thread: twice the STACK_BUDGET of enclave/sql/runtime.c. -->
   <StackMaxSize>0x200000</StackMaxSize>
   <StackMinSize>0x200000</StackMinSize>
   <!-- Threads that can be inside at once. -->

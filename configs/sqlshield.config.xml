@@ -11,11 +11,12 @@
   <HeapMinSize>0x1000000</HeapMinSize>
   <HeapMaxSize>0x400000000</HeapMaxSize>
 
-  <!-- For each thread: enough for SQLite's limits on nested expressions and JSON. -->
+  <!-- For each thread: twice the STACK_BUDGET of enclave/sql/runtime.c. -->
   <StackMaxSize>0x200000</StackMaxSize>
   <StackMinSize>0x200000</StackMinSize>
-  <!-- Threads that can be inside at once. -->
+  <!-- Threads that can be inside at once. A smaller pool would cost one of them with SGX2. -->
   <TCSNum>4</TCSNum>
+  <TCSMinPool>3</TCSMinPool>
   <TCSPolicy>1</TCSPolicy>
 
   <DisableDebug>1</DisableDebug>

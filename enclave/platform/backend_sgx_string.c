@@ -40,7 +40,8 @@ static bool has_avx(void)
     return low & avx_state;
 }
 
-__attribute__((target("avx,tune=haswell"))) static void copy_wide_blocks(void *to, const void *from, size_t size)
+__attribute__((target("avx,tune=haswell"))) static void copy_wide_blocks(void *to, const void *from,
+                                                                         size_t size)
 {
     for (size_t at = 0; at < size; at += BLOCK_BYTES) {
         wide_vector first = AT(wide_vector, from, at), second = AT(wide_vector, from, at + 32);

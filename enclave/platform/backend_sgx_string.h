@@ -11,7 +11,8 @@ enum {
     BLOCK_BYTES = 64
 };
 
-/* `size` is a multiple of BLOCK_BYTES. Reads and writes each byte once, at least 16 at a time, from the first. */
+/* `size` is a multiple of BLOCK_BYTES. Reads and writes each byte once, at least 16 at a time, from the
+ * first. */
 void copy_blocks(void *to, const void *from, size_t size);
 
 void *inside_memcpy(void *to, const void *from, size_t size);

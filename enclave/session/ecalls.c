@@ -7,6 +7,7 @@
 #include "session/session.h"
 #include "sql/runtime.h"
 #include "sqlshield_t.h"
+#include "store/seal.h"
 
 enum {
     SESSIONS_MAX = 1024
@@ -37,7 +38,9 @@ uint32_t ecall_start(uint64_t heap_size, uint64_t untrusted_epc_size)
 
         heap_set_limit(most && most < heap_size ? most : heap_size);
         epc_set_size(untrusted_epc_size);
-        status = sql_runtime_start();
+        /* Every SGX processor has AES-NI. A host that hides it from CPUID would get table lookups to spy on.
+         */
+        status = enclave_facts().lives_in_epc && !openssl_uses_aes_ni() ? SS_HOST : sql_runtime_start();
         state = status ? FAILED_TO_START : STARTED;
     }
     lock_release(&lock);

@@ -1,25 +1,13 @@
 /* self_test.c (trusted): tries the platform's services for `sqlshield doctor`. It touches no user's data. */
 #include "common/self_test.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include <openssl/crypto.h>
 
 #include "common/status.h"
 #include "platform/backend.h"
 #include "platform/untrusted.h"
 #include "sqlshield_t.h"
-
-/* OpenSSL describes what it uses as "OPENSSL_ia32cap=0x...", with CPUID leaf 1's ECX in the upper half. */
-static bool openssl_uses_aes_ni(void)
-{
-    const uint64_t aes_and_pclmul = (uint64_t)1 << 57 | (uint64_t)1 << 33;
-    const char *settings = OPENSSL_info(OPENSSL_INFO_CPU_SETTINGS);
-    const char *number = settings ? strchr(settings, '=') : NULL;
-
-    return number && (strtoull(number + 1, NULL, 16) & aes_and_pclmul) == aes_and_pclmul;
-}
+#include "store/seal.h"
 
 uint32_t ecall_self_test(uint32_t *working, uint8_t *measurement)
 {

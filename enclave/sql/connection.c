@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "platform/backend.h"
 #include "platform/heap.h"
 #include "sql/functions.h"
 #include "sql/runtime.h"
 
 enum {
-    STEPS_BETWEEN_POLLS = 1000
+    STEPS_BETWEEN_POLLS = 1000,
+    PATTERN_BYTES_MAX = 5000 /* LIKE and GLOB recurse on each wildcard */
 };
 
 /* Only a temporary database, which is paged like the main one, may be attached. VACUUM attaches one too. */
@@ -69,6 +71,7 @@ ss_status connection_open(struct connection *connection, const struct database *
     }
     connection->vfs.db = connection->db;
     connection->vfs.untrusted_cancel = untrusted_cancel;
+    sqlite3_limit(connection->db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_BYTES_MAX);
     sqlite3_progress_handler(connection->db, STEPS_BETWEEN_POLLS, on_progress, connection);
     return SS_OK;
 }
@@ -90,10 +93,13 @@ void connection_begin_call(struct connection *connection)
 
 ss_status explain_no_heap(struct ss_error *error)
 {
+    uint64_t limit = heap_usage().limit_bytes;
+
     ss_fail(error, SS_NOMEM,
-            "out of trusted memory: the enclave's heap is limited to %s, so work on smaller values or raise "
-            "--heap-size",
-            format_size(heap_usage().limit_bytes).text);
+            "out of trusted memory: the enclave's heap is limited to %s, so work on smaller values or %s",
+            format_size(limit).text,
+            limit == enclave_facts().heap_bytes ? "make the warm store, which shares it, smaller"
+                                                : "raise --heap-size");
     error->sqlite_code = SQLITE_NOMEM;
     return SS_NOMEM;
 }

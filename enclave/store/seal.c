@@ -1,5 +1,6 @@
 #include "store/seal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <openssl/core_names.h>
@@ -7,6 +8,16 @@
 #include <openssl/kdf.h>
 
 #include "platform/backend.h"
+
+/* OpenSSL describes what it uses as "OPENSSL_ia32cap=0x...", with CPUID leaf 1's ECX in the upper half. */
+bool openssl_uses_aes_ni(void)
+{
+    const uint64_t aes_and_pclmul = (uint64_t)1 << 57 | (uint64_t)1 << 33;
+    const char *settings = OPENSSL_info(OPENSSL_INFO_CPU_SETTINGS);
+    const char *number = settings ? strchr(settings, '=') : NULL;
+
+    return number && (strtoull(number + 1, NULL, 16) & aes_and_pclmul) == aes_and_pclmul;
+}
 
 static bool derive_key(const uint8_t key[KEY_BYTES], const char *purpose, uint8_t subkey[KEY_BYTES])
 {

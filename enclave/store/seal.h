@@ -28,6 +28,8 @@ struct sealer {
     uint8_t nonce[NONCE_BYTES];     /* a counter from a random start */
 };
 
+bool openssl_uses_aes_ni(void);
+
 ss_status sealer_init(struct sealer *sealer, const uint8_t key[KEY_BYTES]);
 void sealer_destroy(struct sealer *sealer);
 

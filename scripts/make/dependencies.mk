@@ -45,7 +45,8 @@ $(SQLITE_EXTENSIONS:%=$(BUILD)/trusted/deps/%.o): $(BUILD)/trusted/deps/%.o: $(D
 	$(call step,CC)
 	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) -DNDEBUG $(CFLAGS) -c $(SQLITE_SRC)/ext/misc/$*.c -o $@
 
-$(BUILD)/trusted/deps/regexp.o: TRUSTED_FLAGS += -Dsqlite3_create_function=create_guarded_regexp
+$(BUILD)/trusted/deps/regexp.o: SQLITE_PORT += -include enclave/sql/regexp_guard.h -DREGEXP_REDIRECT
+$(BUILD)/trusted/deps/regexp.o: enclave/sql/regexp_guard.h
 
 $(BUILD)/host/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/host.flags
 	$(call step,CC)

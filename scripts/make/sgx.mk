@@ -87,10 +87,13 @@ $(BUILD)/%.unsigned.so: $(BUILD)/%.inside.o $(BUILD)/edl/%_t.o $(PLATFORM_OBJECT
 
 # Signing
 
-# The simulator cannot grow a heap, yet would ask the system for the largest.
-$(BUILD)/%.config.xml: configs/%.config.xml
+# The simulator cannot grow a heap, yet would ask the system for the largest. And a simulation image would load on
+# hardware too, defenceless, so it gets product ids of its own and with them other sealing keys.
+CONFIG_EDITS := $(if $(SGX_DEBUG),s/<DisableDebug>1/<DisableDebug>0/;) \
+	$(if $(SIM),/<HeapMaxSize/d; s/HeapInit/HeapMax/g; s/<ProdID>/&10/)
+$(BUILD)/%.config.xml: configs/%.config.xml scripts/make/sgx.mk
 	$(call step,GEN)
-	$(Q)sed '$(if $(SGX_DEBUG),s/<DisableDebug>1/<DisableDebug>0/;)$(if $(SIM),/<HeapMaxSize/d;s/HeapInit/HeapMax/g)' $< >$@
+	$(Q)sed '$(CONFIG_EDITS)' $< >$@
 
 build/development-signing-key.pem:
 	$(call step,KEY)

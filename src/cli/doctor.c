@@ -104,9 +104,11 @@ static bool check_enclave(void)
 
     bool random = working & WORKS_RANDOMNESS, fast = working & WORKS_AES_NI, seals = working & WORKS_SEALING;
     bool failed = say(random ? FINE : PROBLEM, "randomness", update, random ? "works" : "fails");
-    say(fast ? FINE : NOTE, "OpenSSL",
-        "It needs AES-NI, a build with assembly, and no OPENSSL_ia32cap that hides it.",
-        "%s AES-NI in trusted code", fast ? "uses" : "does not use");
+    failed |= say(fast                  ? FINE
+                  : backend_needs_sgx() ? PROBLEM
+                                        : NOTE,
+                  "OpenSSL", "It needs AES-NI, a build with assembly, and no OPENSSL_ia32cap that hides it.",
+                  "%s AES-NI in trusted code", fast ? "uses" : "does not use");
     if (!backend_identity())
         return failed;
     failed |= say(seals ? FINE : PROBLEM, "sealing", update, "%s",

@@ -10,9 +10,9 @@
 
 #define FOR_EACH_FUNCTION(X)                                                                                 \
     X(sgx_create_enclave_from_buffer_ex)                                                                     \
-    X(sgx_ecall) X(sgx_oc_cpuidex) X(sgx_thread_wait_untrusted_event_ocall)                                  \
-        X(sgx_thread_set_untrusted_event_ocall) X(sgx_thread_setwait_untrusted_events_ocall)                 \
-            X(sgx_thread_set_multiple_untrusted_events_ocall)
+    X(sgx_ecall)                                                                                             \
+    X(sgx_oc_cpuidex) X(sgx_thread_wait_untrusted_event_ocall) X(sgx_thread_set_untrusted_event_ocall)       \
+        X(sgx_thread_setwait_untrusted_events_ocall) X(sgx_thread_set_multiple_untrusted_events_ocall)
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) found = found && (runtime.name = (__typeof__(name) *)dlsym(library, #name));
 

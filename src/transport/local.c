@@ -18,7 +18,9 @@ struct local {
 static ss_status explain(ss_status status, struct ss_error *error)
 {
     if (status == SS_NOMEM)
-        return ss_fail(error, status, "the enclave has no memory left for a session: raise --heap-size");
+        return ss_fail(error, status, "the enclave has no memory left for another session");
+    if (status == SS_HOST)
+        return ss_fail(error, status, "the enclave crashed or would not start: run `sqlshield doctor`");
     return ss_fail(error, status, "the enclave ended the session (status %d)", status);
 }
 

@@ -152,10 +152,13 @@ def chain(kind, length):
             "CREATE TABLE q AS SELECT 'SELECT sha3_query(q) FROM q' AS q; SELECT sha3_query(q) FROM q;",
             "too deeply",
         ),
+        ("SELECT 'b' REGEXP '^(a{65535})?b';", "too large"),
+        ("SELECT 'b' REGEXP '((a{999}){999}){2000000000}';", "too large"),
+        ("SELECT 'a' LIKE printf('%.5001c', '_');", "pattern too complex"),
         (chain("CTE", 20000), "too deeply"),
         (chain("view", 3000), "too deeply"),
     ],
-    ids=["regexp", "sha3_query", "CTEs", "views"],
+    ids=["groups", "sha3_query", "states", "repeats", "LIKE", "CTEs", "views"],
 )
 def test_endless_nesting_is_an_error_not_a_crash(sql, cause):
     done = run(stdin=sql + "\nSELECT 'alive';")
@@ -166,7 +169,8 @@ def test_endless_nesting_is_an_error_not_a_crash(sql, cause):
 def test_nesting_within_sqlites_limits_works():
     deep = "SELECT " + "1 + " * 998 + "1, json_valid(printf('%.999c%.999c', '[', ']')),"
     deep += " 'a' REGEXP printf('%.1000ca%.1000c', '(', ')');"
-    assert ok(stdin=deep + chain("CTE", 200) + chain("view", 200)) == "999|1|1\n1\n1\n"
+    deep += "SELECT printf('%.2500c', 'a') LIKE replace(printf('%.2500c', 'x'), 'x', '%a'), 'b' REGEXP '^(a{20000})?b';"
+    assert ok(stdin=deep + chain("CTE", 200) + chain("view", 200)) == "999|1|1\n1|1\n1\n1\n"
 
 
 def test_a_moving_variance_forgets_the_numbers_that_have_left():

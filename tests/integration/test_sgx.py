@@ -75,7 +75,7 @@ def test_only_the_same_or_a_later_version_from_the_same_signer_unseals(keys):
 def test_the_images_are_different_products_and_debug_only_if_they_say_so():
     product, bench = (signed_fields(BUILD / f"{name}.signed.so") for name in ("sqlshield", "bench"))
     debug_flag = 2
-    assert product["isv_prod_id"] != bench["isv_prod_id"]
+    assert (product["isv_prod_id"], bench["isv_prod_id"]) == {"HW": (1, 2), "SIM": (101, 102)}[SGX_MODE]
     forbidden = product["attribute_mask.flags"] & debug_flag and not product["attributes.flags"] & debug_flag
     assert bool(forbidden) == ("debug: off" in ok("--version"))
 
