@@ -6,7 +6,7 @@
 #include "sql/runtime.h"
 
 enum {
-    USES_WORTH_A_COPY = 3
+    USES_WORTH_A_COPY = 16
 };
 
 int vfs_result(struct vfs *vfs, ss_status status)

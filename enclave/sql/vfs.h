@@ -10,7 +10,7 @@
 #define VFS_DATABASE_NAME "(memory)"
 
 enum {
-    VFS_RECENT_PAGES = 256
+    VFS_RECENT_PAGES = 512 /* about what SQLite's cache holds */
 };
 
 struct recent_page {

@@ -81,6 +81,9 @@ struct frame *warm_find(const struct warm *warm, struct page_id id)
 {
     struct frame *frame = *bucket_of(warm, id);
 
+    /* Most likely it is the one, and a b-tree page is read from its start. */
+    if (frame)
+        __builtin_prefetch(frame_page(warm, frame));
     while (frame && (frame->id.index != id.index || frame->id.tree != id.tree || frame->id.level != id.level))
         frame = frame->next_in_bucket;
     return frame;
