@@ -8,11 +8,16 @@
 #define RUNTIME_LIBRARY (SQLSHIELD_SGX_HARDWARE ? "libsgx_urts.so.2" : "libsgx_urts_sim.so")
 #define RUNTIME_SOURCE (SQLSHIELD_SGX_HARDWARE ? "Intel's libsgx-urts package" : "the Intel SGX SDK")
 
-#define FOR_EACH_FUNCTION(X)                                                                                 \
-    X(sgx_create_enclave_from_buffer_ex)                                                                     \
-    X(sgx_ecall)                                                                                             \
-    X(sgx_oc_cpuidex) X(sgx_thread_wait_untrusted_event_ocall) X(sgx_thread_set_untrusted_event_ocall)       \
-        X(sgx_thread_setwait_untrusted_events_ocall) X(sgx_thread_set_multiple_untrusted_events_ocall)
+/* clang-format off */
+#define FOR_EACH_FUNCTION(X) \
+    X(sgx_create_enclave_from_buffer_ex) \
+    X(sgx_ecall) \
+    X(sgx_oc_cpuidex) \
+    X(sgx_thread_wait_untrusted_event_ocall) \
+    X(sgx_thread_set_untrusted_event_ocall) \
+    X(sgx_thread_setwait_untrusted_events_ocall) \
+    X(sgx_thread_set_multiple_untrusted_events_ocall)
+/* clang-format on */
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) found = found && (runtime.name = (__typeof__(name) *)dlsym(library, #name));
 
