@@ -3,7 +3,8 @@
 SQLITE_SRC ?= $(DEPS)/sqlite-source
 LINENOISE_SRC ?= $(DEPS)/linenoise-source
 SQLITE_EXTENSIONS := base64 decimal ieee754 percentile regexp series shathree uint
-SQLITE_OPTIONS := -w -include configs/sqlite_options.h
+# GCC's object-size check misjudges SQLite's `(condition ? array : shorter_array)[index]`.
+SQLITE_OPTIONS := -w -include configs/sqlite_options.h $(if $(SANITIZE),-fno-sanitize=object-size)
 SQLITE_PORT := $(SQLITE_OPTIONS) -include enclave/sql/sqlite_port.h
 SPEEDTEST1_PORT := -w -DNDEBUG -include src/bench/workload/speedtest1_port.h -DSPEEDTEST1_REDIRECT
 LINENOISE_READY := $(DEPS)/linenoise/_unicode_mapping.c
