@@ -4,6 +4,8 @@
 # The first kind, and the check of the images' symbols, need the software back end's objects in every mode.
 SOFTWARE_BUILD := $(if $(SGX_MODE),build/software,$(BUILD))
 UNIT_TESTS := $(patsubst %.c,$(SOFTWARE_BUILD)/%,$(wildcard tests/unit/*.c))
+# SQLite's own shell is never built with sanitizers, which find faults in it.
+REFERENCE := $(if $(SGX_MODE)$(SANITIZE),build/software,$(BUILD))/sqlite3
 BOUNDARY_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/boundary/*.c))
 MAIN_OBJECT := $(BUILD)/host/src/cli/main.o
 FAKE_HOST := $(BUILD)/host/tests/support/fake_host.o
@@ -31,13 +33,14 @@ $(BUILD)/sqlshield-tampering: $(BUILD)/host/tests/support/tampering_host.o $(FAK
 
 test:
 	@scripts/install-packages build test
+	@$(MAKE) SGX_MODE= SANITIZE= BUILD=$(patsubst %/,%,$(dir $(REFERENCE))) $(REFERENCE)
 	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
-run-tests: $(BOUNDARY_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering sqlite3)
+run-tests: $(BOUNDARY_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
 	@failed=0; for program in $(UNIT_TESTS) $(BOUNDARY_TESTS); do echo $$program; $$program || failed=1; done; exit $$failed
 	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SOFTWARE_BUILD=$(SOFTWARE_BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) \
-		SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration
+		SQLSHIELD_REFERENCE=$(REFERENCE) SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration
 
 lint:
 	@scripts/install-packages build test lint

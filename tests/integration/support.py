@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SQLSHIELD_BUILD", ROOT / "build/software")).resolve()
 BINARY = BUILD / "sqlshield"
 SOFTWARE_BUILD = Path(os.environ.get("SQLSHIELD_SOFTWARE_BUILD", BUILD)).resolve()
+REFERENCE = Path(os.environ.get("SQLSHIELD_REFERENCE", BUILD / "sqlite3")).resolve()
 SGX_MODE = os.environ.get("SGX_MODE", "")
 MODES = ["--i", "--I", "C-i", "C-I", "CFi", "CFI"]
 
@@ -33,7 +34,7 @@ def ok(*args, **options):
 
 def reference(*args, **options):
     """SQLite's own shell, built from the same source."""
-    return run(*args, binary=BUILD / "sqlite3", **options)
+    return run(*args, binary=REFERENCE, **options)
 
 
 def stats_after(sql, *flags):
