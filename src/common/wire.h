@@ -17,6 +17,13 @@ enum frame_type {
     FRAME_FETCH = 4,
     FRAME_BATCH = 5,
     FRAME_FINISH = 6,
+    FRAME_OPEN_FILE = 7,
+    FRAME_CLOSE = 8,
+    FRAME_LIST_KEYS = 9,
+    FRAME_ADD_KEY = 10,
+    FRAME_ROTATE_KEY = 11,
+    FRAME_VERIFY = 12,
+    FRAME_COPY = 13,
     FRAME_REPLY = 128,
 };
 
@@ -30,6 +37,26 @@ enum reply_item {
     ITEM_ROW = 5,
     ITEM_MORE = 6,
     ITEM_BATCH_DONE = 7,
+    ITEM_DATABASE = 8,
+    ITEM_KEY = 9,
+    ITEM_PROGRESS = 10,
+    ITEM_DAMAGE = 11,
+};
+
+/* What a file is opened for. Each allows its own requests. */
+enum purpose {
+    PURPOSE_WRITE = 1,
+    PURPOSE_READ = 2,
+    PURPOSE_CREATE = 3,
+    PURPOSE_ADOPT = 4,
+    PURPOSE_VERIFY = 5,
+    PURPOSE_BACK_UP = 6,
+    PURPOSE_RESTORE = 7,
+};
+
+/* The SQLite code (SQLITE_NOTADB) of the error for a file that is something other than a sqlshield database. */
+enum {
+    CODE_NOT_A_DATABASE = 26
 };
 
 enum value_type {
