@@ -1,0 +1,14 @@
+/* places.h (untrusted): which database was last seen at each path, so that a replaced file is noticed. Paths
+ * may be given in any form; the real one counts. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/host_calls.h"
+#include "common/status.h"
+
+/* False if the home knows of none. Changes nothing. */
+bool place_recall(const char *path, uint8_t id[DATABASE_ID_BYTES]);
+
+/* Writes only if the id is new there. A home that is read-only is not an error. */
+ss_status place_remember(const char *path, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error);
