@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "platform/backend.h"
-#include "sqlshield_t.h"
+#include "platform/ocall.h"
 
 enum {
     HOST_PAGE_SIZE = 4096,
@@ -14,13 +14,6 @@ enum {
 static const int64_t last_millisecond = 253402300799999; /* of the year 9999 */
 
 static _Atomic uint64_t ecalls, ocalls;
-
-/* An OCALL that the SGX runtime cannot make leaves its results as they were, and each starts as a refusal. */
-#ifdef SQLSHIELD_SGX
-#define OCALL(call) ((void)(call)) /* backend_sgx.c counts these together with the SDK's own */
-#else
-#define OCALL(call) (count_ocall(), call)
-#endif
 
 bool copy_in(void *to, const void *untrusted_from, size_t size)
 {
@@ -63,6 +56,11 @@ int64_t host_clock(void)
 
     OCALL(ocall_clock(&untrusted_now));
     return untrusted_now < 0 || untrusted_now > last_millisecond ? 0 : untrusted_now;
+}
+
+void host_sleep(uint32_t microseconds)
+{
+    OCALL(ocall_sleep(microseconds));
 }
 
 int64_t host_utc_offset(int64_t time)

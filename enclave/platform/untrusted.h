@@ -1,4 +1,4 @@
-/* untrusted.h (trusted): every use of the host's memory and services. Nothing that comes back is believed
+/* untrusted.h (trusted): every use of the host's memory and clock. Nothing that comes back is believed
  * further than its comment says. */
 #pragma once
 
@@ -17,6 +17,7 @@ void host_unmap(uint8_t *untrusted_start, uint64_t size);
 
 /* Milliseconds since 1970: any time from then to the year 9999 that the host likes. */
 int64_t host_clock(void);
+void host_sleep(uint32_t microseconds);
 /* The local offset from UTC at a Unix time, in seconds: less than a day either way. */
 int64_t host_utc_offset(int64_t time);
 

@@ -134,3 +134,10 @@ uint32_t ecall_session_close(uint64_t id)
     }
     return status;
 }
+
+uint32_t ecall_settle(void)
+{
+    count_ecall();
+    database_settle_all();
+    return SS_OK;
+}

@@ -1,21 +1,12 @@
-/* requests.c (trusted): what each request does, and its reply. docs/protocol.md is the layout. */
-#include "common/heap.h"
+/* requests.c (trusted): which request may come when, and how every reply ends. */
 #include "session/session.h"
 
-enum {
-    /* A reply's rows end at either bound, so that a fast query streams and a slow one shows its first rows.
-     */
-    ROWS_BYTES = 60 * 1024,
-    ROWS_PROGRESS = 2000
-};
-
-static ss_status malformed(struct ss_error *error)
+ss_status malformed(struct ss_error *error)
 {
     return ss_fail(error, SS_INVALID, "the request is malformed: is the client of another version?");
 }
 
-/* Keeps what was written since `start` only if all of it, and the reply's end, found room. */
-static bool keep_item(struct writer *output, size_t start)
+bool keep_item(struct writer *output, size_t start)
 {
     if (writer_reserve(output, REPLY_TAIL_ROOM) && output->size <= WIRE_PAYLOAD_MAX - REPLY_TAIL_ROOM)
         return true;
@@ -23,221 +14,11 @@ static bool keep_item(struct writer *output, size_t start)
     return false;
 }
 
-static ss_status open_database(struct session *session, struct reader *request, struct ss_error *error)
+void write_notice(struct writer *output, const char *notice)
 {
-    uint32_t version = read_u32(request);
-    const char *mode_name = read_string(request, NULL);
-    uint64_t warm_size = read_u64(request);
-    const struct vme_mode *mode = NULL;
-
-    if (version != WIRE_VERSION || !reader_finished(request) ||
-        (warm_size && (warm_size < WARM_SIZE_MIN || warm_size > WARM_SIZE_MAX)))
-        return malformed(error);
-
-    ss_status status = *mode_name ? parse_vme_mode(mode_name, &mode, error) : SS_OK;
-    if (status || (status = database_create(&session->database, mode, warm_size, error)))
-        return status;
-    if ((status =
-             connection_open(&session->connection, &session->database, session->untrusted_cancel, error)))
-        database_destroy(&session->database);
-    return status;
-}
-
-static int recompilations(const struct session_query *entry)
-{
-    return sqlite3_stmt_status(entry->query.statement, SQLITE_STMTSTATUS_REPREPARE, 0);
-}
-
-static void write_columns(struct writer *output, sqlite3_stmt *statement)
-{
-    int count = sqlite3_column_count(statement);
-
-    write_u8(output, ITEM_COLUMNS);
-    write_u32(output, (uint32_t)count);
-    for (int i = 0; i < count; i++) {
-        const char *name = sqlite3_column_name(statement, i);
-
-        output->failed |= !name;
-        write_text(output, name);
-        write_text(output, sqlite3_column_decltype(statement, i));
-    }
-}
-
-static void write_statement(struct writer *output, const struct query *query, uint32_t id, size_t used)
-{
-    int count = query_parameter_count(query);
-
-    write_u8(output, ITEM_STATEMENT);
-    write_u32(output, id);
-    write_u32(output, (uint32_t)used);
-    write_u8(output, (uint8_t)sqlite3_stmt_isexplain(query->statement));
-    write_u8(output, !query->pragma.pragma && sqlite3_stmt_readonly(query->statement));
-    write_u32(output, (uint32_t)count);
-    for (int i = 1; i <= count; i++)
-        write_text(output, sqlite3_bind_parameter_name(query->statement, i));
-    write_columns(output, query->statement);
-}
-
-/* A statement's id is its place in the table plus one; 0 says that the text held none. */
-static ss_status prepare(struct session *session, struct reader *request, struct ss_error *error)
-{
-    size_t size = 0, used = 0, start = session->output.size;
-    const char *sql = read_string(request, &size);
-    uint32_t place = 0;
-    struct query query;
-
-    if (!reader_finished(request))
-        return malformed(error);
-    while (place < SESSION_QUERIES_MAX && session->queries[place])
-        place++;
-    if (place == SESSION_QUERIES_MAX)
-        return ss_fail(error, SS_INVALID, "a session can have %d statements open: close some",
-                       SESSION_QUERIES_MAX);
-    if (query_prepare(&query, &session->connection, sql, size, &used, error))
-        return error->status;
-
-    struct session_query *entry = query.statement ? heap_zeroed(sizeof *entry) : NULL;
-    write_statement(&session->output, &query, entry ? place + 1 : 0, used);
-    session->output.failed |= query.statement && !entry;
-    if (!keep_item(&session->output, start)) {
-        query_finalize(&query);
-        heap_free(entry);
-        return explain_no_heap(error);
-    }
-    if ((session->queries[place] = entry))
-        entry->query = query;
-    return SS_OK;
-}
-
-static struct session_query **read_query(struct session *session, struct reader *request)
-{
-    uint32_t place = read_u32(request) - 1;
-
-    return place < SESSION_QUERIES_MAX && session->queries[place] ? &session->queries[place] : NULL;
-}
-
-static ss_status bind_parameters(struct query *query, struct reader *request, bool copy,
-                                 struct ss_error *error)
-{
-    uint32_t count = read_u32(request);
-    ss_status status = count <= (uint32_t)query_parameter_count(query) ? SS_OK : malformed(error);
-
-    query_reset(query);
-    for (uint32_t i = 0; i < count && !status; i++) {
-        struct value value = read_value(request);
-
-        status = query_bind(query, (int)i, &value, copy, error);
-    }
-    return status || !request->failed ? status : malformed(error);
-}
-
-static bool write_row(struct writer *output, struct session_query *entry)
-{
-    size_t start = output->size;
-    int count = sqlite3_column_count(entry->query.statement), recompiled = recompilations(entry);
-
-    if (entry->described_at != recompiled)
-        write_columns(output, entry->query.statement);
-    write_u8(output, ITEM_ROW);
-    for (int i = 0; i < count; i++) {
-        struct value value;
-
-        output->failed |= !query_column(&entry->query, i, &value);
-        write_value(output, &value);
-    }
-    if (!keep_item(output, start))
-        return false;
-    entry->described_at = recompiled;
-    return true;
-}
-
-static ss_status cancel(struct query *query, struct ss_error *error)
-{
-    ss_fail(error, SS_CANCELLED, "interrupted");
-    error->sqlite_code = SQLITE_INTERRUPT;
-    return query_abort(query, error);
-}
-
-static ss_status write_rows(struct session *session, struct session_query *entry, struct ss_error *error)
-{
-    struct writer *output = &session->output;
-    size_t size_bound = output->size + ROWS_BYTES;
-    uint64_t progress_bound = session->connection.progress + ROWS_PROGRESS;
-    bool has_row = true;
-
-    if (connection_cancelled(&session->connection))
-        return cancel(&entry->query, error);
-    while (has_row && output->size < size_bound && session->connection.progress < progress_bound) {
-        if (query_step(&entry->query, &has_row, error))
-            return error->status;
-        if (has_row && !write_row(output, entry)) {
-            explain_no_heap(error);
-            return query_abort(&entry->query, error);
-        }
-    }
-    if (has_row)
-        write_u8(output, ITEM_MORE);
-    if (entry->query.notice) {
+    if (notice) {
         write_u8(output, ITEM_NOTICE);
-        write_text(output, entry->query.notice);
-    }
-    return SS_OK;
-}
-
-static ss_status execute(struct session *session, struct reader *request, struct ss_error *error)
-{
-    struct session_query **entry = read_query(session, request);
-
-    if (!entry)
-        return malformed(error);
-    if (bind_parameters(&(*entry)->query, request, true, error))
-        return error->status;
-    return reader_finished(request) ? write_rows(session, *entry, error) : malformed(error);
-}
-
-static ss_status fetch(struct session *session, struct reader *request, struct ss_error *error)
-{
-    struct session_query **entry = read_query(session, request);
-
-    if (!entry || !reader_finished(request))
-        return malformed(error);
-    if (!sqlite3_stmt_busy((*entry)->query.statement))
-        return cancel(&(*entry)->query, error);
-    return write_rows(session, *entry, error);
-}
-
-static ss_status run_batch(struct session *session, struct reader *request, struct ss_error *error)
-{
-    struct session_query **entry = read_query(session, request);
-    ss_status status = SS_OK;
-    uint32_t done = 0;
-
-    if (!entry)
-        return malformed(error);
-
-    struct query *query = &(*entry)->query;
-    while (request->left && !status) {
-        status = connection_cancelled(&session->connection) ? cancel(query, error)
-                                                            : bind_parameters(query, request, false, error);
-        for (bool has_row = true; has_row && !status;)
-            status = query_step(query, &has_row, error);
-        done += !status;
-    }
-    query_reset(query);
-    write_u8(&session->output, ITEM_BATCH_DONE);
-    write_u32(&session->output, done);
-    return status;
-}
-
-/* Has no reply, so that it can ride with the next request. */
-static void finish(struct session *session, struct reader *request)
-{
-    struct session_query **entry = read_query(session, request);
-
-    if (entry) {
-        query_finalize(&(*entry)->query);
-        heap_free(*entry);
-        *entry = NULL;
+        write_text(output, notice);
     }
 }
 
@@ -263,52 +44,64 @@ void session_refuse(struct session *session, const struct ss_error *error)
     end_reply(session, frame_begin(&session->output, FRAME_REPLY), error);
 }
 
+/* A set of states: a file's purpose, in memory, or closed. */
+#define IN(state) (1U << (state))
+enum {
+    MEMORY = 0,
+    CLOSED = PURPOSE_RESTORE + 1,
+    ANY_FILE = IN(CLOSED) - 1 - IN(MEMORY),
+    WITH_SQL = IN(MEMORY) | IN(PURPOSE_WRITE) | IN(PURPOSE_READ)
+};
+
 static ss_status dispatch(struct session *session, enum frame_type type, struct reader *request,
                           struct ss_error *error)
 {
     static const struct {
         enum frame_type type;
-        bool needs_database;
-        ss_status (*handle)(struct session *session, struct reader *request, struct ss_error *error);
+        unsigned states;
+        request_handler *handle;
     } handlers[] = {
-        { FRAME_OPEN, false, open_database }, { FRAME_PREPARE, true, prepare },
-        { FRAME_EXECUTE, true, execute },     { FRAME_FETCH, true, fetch },
-        { FRAME_BATCH, true, run_batch },
+        { FRAME_PREPARE, WITH_SQL, prepare_statement },
+        { FRAME_EXECUTE, WITH_SQL, execute_statement },
+        { FRAME_FETCH, WITH_SQL, fetch_rows },
+        { FRAME_BATCH, WITH_SQL, run_batch },
+        { FRAME_OPEN, IN(CLOSED), open_in_memory },
+        { FRAME_OPEN_FILE, IN(CLOSED), open_file },
+        { FRAME_CLOSE, IN(MEMORY) | ANY_FILE, close_database },
+        { FRAME_LIST_KEYS, ANY_FILE, list_keys },
+        { FRAME_ADD_KEY, IN(PURPOSE_WRITE), add_key },
+        { FRAME_ROTATE_KEY, IN(PURPOSE_WRITE), rotate_key },
+        { FRAME_VERIFY, IN(PURPOSE_VERIFY), verify_file },
+        { FRAME_COPY, IN(PURPOSE_BACK_UP) | IN(PURPOSE_RESTORE), copy_file },
     };
     struct vme *vme = session->database.vme;
 
-    if (vme && vme_violation(vme))
+    if (vme && vme_violation(vme) && type != FRAME_CLOSE)
         return vme_explain(vme, SS_VIOLATION, error);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
-        if (handlers[i].type == type && handlers[i].needs_database == (vme != NULL))
+        if (handlers[i].type == type &&
+            handlers[i].states & IN(vme ? (unsigned)session->database.purpose : CLOSED))
             return handlers[i].handle(session, request, error);
     return malformed(error);
 }
 
-/* SQLite forgets an interruption only when no statement is running, and would fail every new one until then.
- */
-static void end_interrupted_queries(struct session *session)
-{
-    struct ss_error unreported;
-
-    if (!session->connection.db || !sqlite3_is_interrupted(session->connection.db))
-        return;
-    for (size_t i = 0; i < SESSION_QUERIES_MAX; i++)
-        if (session->queries[i])
-            cancel(&session->queries[i]->query, &unreported);
-}
-
+/* Nothing is said with or about a commit until it is settled. If it cannot be, the reply is only that. */
 void session_answer(struct session *session, enum frame_type type, struct reader *request)
 {
     struct ss_error error;
 
     if (type == FRAME_FINISH) {
-        finish(session, request);
+        finish_statement(session, request);
+        database_settle(&session->database, &error);
         return;
     }
 
-    size_t start = frame_begin(&session->output, FRAME_REPLY);
+    size_t start = frame_begin(&session->output, FRAME_REPLY), items = session->output.size;
     ss_status status = dispatch(session, type, request, &error);
     end_interrupted_queries(session);
+    if (database_settle(&session->database, &error)) {
+        status = error.status;
+        writer_rewind(&session->output, items);
+    }
     end_reply(session, start, status ? &error : NULL);
 }

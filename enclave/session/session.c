@@ -32,14 +32,21 @@ struct session *session_create(const uint64_t *untrusted_cancel)
     return NULL;
 }
 
-void session_destroy(struct session *session)
+void session_disconnect(struct session *session)
 {
     for (size_t i = 0; i < SESSION_QUERIES_MAX; i++) {
         if (session->queries[i])
             query_finalize(&session->queries[i]->query);
         heap_free(session->queries[i]);
+        session->queries[i] = NULL;
     }
     connection_close(&session->connection);
+    verification_end(&session->verification);
+}
+
+void session_destroy(struct session *session)
+{
+    session_disconnect(session);
     database_destroy(&session->database);
     writer_free(&session->input);
     writer_free(&session->output);

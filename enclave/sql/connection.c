@@ -5,22 +5,29 @@
 #include "platform/backend.h"
 #include "platform/heap.h"
 #include "sql/functions.h"
+#include "sql/listing.h"
 #include "sql/runtime.h"
 
 enum {
     STEPS_BETWEEN_POLLS = 1000,
+    FILE_BUSY_MILLISECONDS = 5000,
     PATTERN_BYTES_MAX = 5000 /* LIKE and GLOB recurse on each wildcard */
 };
 
-/* Only a temporary database, which is paged like the main one, may be attached. VACUUM attaches one too. */
+/* A temporary database, which VACUUM attaches too, is paged like the main one. SQLite would keep ':memory:'
+ * in its heap, so a name that it does not show here, which might be that one, is refused as well. */
 static int authorize_attach(struct connection *connection, const char *file)
 {
     if (file && !*file)
         return SQLITE_OK;
     connection->attaches_memory = file && strcmp(file, ":memory:") == 0;
-    ss_fail(&connection->denial, SS_SQL,
-            "the enclave opens no file for ATTACH or VACUUM INTO: attach ':memory:' or '' for a scratch "
-            "database");
+    connection->attaches_file = file && !connection->attaches_memory && connection->may_attach_file;
+    if (connection->attaches_file)
+        return SQLITE_OK;
+    ss_fail(&connection->denial, SS_SQL, "%s",
+            connection->may_attach_file
+                ? "ATTACH takes the file's name as a plain string, not as an expression or a parameter"
+                : "VACUUM INTO would write a file with no key or anchor: use `sqlshield backup`");
     return SQLITE_DENY;
 }
 
@@ -29,9 +36,12 @@ static int authorize(void *context, int action, const char *first, const char *s
 {
     struct connection *connection = context;
 
-    (void)schema, (void)trigger;
+    (void)trigger;
     if (action == SQLITE_PRAGMA)
-        return pragma_authorize(first, second, &connection->pragma, &connection->denial);
+        return pragma_authorize(first, second,
+                                vme_store(connection->vfs.database->file) &&
+                                    (!schema || sqlite3_stricmp(schema, "main") == 0),
+                                &connection->pragma, &connection->denial);
     if (action == SQLITE_ATTACH)
         return authorize_attach(connection, first);
     return SQLITE_OK;
@@ -50,20 +60,23 @@ static int on_progress(void *context)
     return connection_cancelled(connection);
 }
 
-ss_status connection_open(struct connection *connection, const struct database *database,
+ss_status connection_open(struct connection *connection, struct database *database,
                           const uint64_t *untrusted_cancel, struct ss_error *error)
 {
-    *connection = (struct connection){ 0 };
-    vfs_register(&connection->vfs, database->vme, database->file);
+    const struct store *store = vme_store(database->file);
 
+    *connection = (struct connection){ 0 };
+    vfs_register(&connection->vfs, database);
     connection_begin_call(connection);
 
-    int code = sqlite3_open_v2(VFS_DATABASE_NAME, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
-                               connection->vfs.name);
+    int code = sqlite3_open_v2(store ? store_facts(store).path : VFS_DATABASE_NAME, &connection->db,
+                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
         (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
         (code = register_functions(connection->db)) ||
-        (code = register_stats(connection->db, database->vme))) {
+        (code = register_listing(connection->db, &stats_listing, database)) ||
+        (code = register_listing(connection->db, &violations_listing, database)) ||
+        (code = sqlite3_busy_timeout(connection->db, store ? FILE_BUSY_MILLISECONDS : 0))) {
         ss_status status = connection_explain(connection, code, error);
 
         connection_close(connection);
@@ -80,14 +93,15 @@ void connection_close(struct connection *connection)
 {
     connection->vfs.untrusted_cancel = NULL;
     sqlite3_close(connection->db);
-    if (connection->vfs.vme)
+    if (connection->vfs.database)
         sqlite3_vfs_unregister(&connection->vfs.base);
     *connection = (struct connection){ 0 };
 }
 
 void connection_begin_call(struct connection *connection)
 {
-    connection->vfs.failure = SS_OK;
+    connection->vfs.failure.status = SS_OK;
+    connection->may_attach_file = false;
     sql_limit_stack();
 }
 
@@ -109,8 +123,17 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
     struct vfs *vfs = &connection->vfs;
     int primary = code & 0xff;
 
-    if (vme_violation(vfs->vme) || (primary == SQLITE_IOERR && vfs->failure))
-        return vme_explain(vfs->vme, vfs->failure, error);
+    if (vme_violation(vfs->database->vme))
+        return vme_explain(vfs->database->vme, SS_VIOLATION, error);
+    if (primary == SQLITE_BUSY && connection_cancelled(connection))
+        return ss_fail(error, SS_CANCELLED, "interrupted");
+    if (vfs->failure.status &&
+        (vfs->failure.status == SS_BUSY ? primary == SQLITE_BUSY
+                                        : primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN)) {
+        *error = vfs->failure;
+        error->sqlite_code = primary == SQLITE_IOERR ? 0 : primary;
+        return error->status;
+    }
     if (sql_stack_exhausted())
         return ss_fail(error, SS_NOMEM,
                        "the statement nests too deeply for the enclave's stack: split it up");

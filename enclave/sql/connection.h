@@ -12,13 +12,14 @@ struct connection {
     uint64_t progress; /* rises with the work done, about once in a thousand steps of SQLite's machine */
     /* What the authorizer saw while the last statement was compiled. */
     struct pragma_call pragma;
-    bool attaches_memory;
+    bool attaches_memory, attaches_file;
+    bool may_attach_file; /* while a statement is compiled, or an ATTACH runs; VACUUM INTO is neither */
     struct ss_error denial;
 };
 
 /* While the host's word at `untrusted_cancel`, if given, is not zero, statements fail with SS_CANCELLED.
  * A connection must not move once it is open. */
-ss_status connection_open(struct connection *connection, const struct database *database,
+ss_status connection_open(struct connection *connection, struct database *database,
                           const uint64_t *untrusted_cancel, struct ss_error *error);
 /* After its statements. Harmless on all zeroes, which it leaves behind. */
 void connection_close(struct connection *connection);

@@ -1,15 +1,25 @@
 #include "sql/database.h"
 
+#include <openssl/crypto.h>
+
 #include "platform/epc.h"
+
+static struct lock files_lock = LOCK_INITIALIZER;
+static struct database *first_with_a_file;
+
+static ss_status create_vme(struct database *database, const struct vme_mode *mode, uint64_t warm_size,
+                            struct ss_error *error)
+{
+    return vme_create(mode, warm_size ? warm_size : default_warm_size(enclave_facts(), epc_size()),
+                      &database->vme, error);
+}
 
 ss_status database_create(struct database *database, const struct vme_mode *mode, uint64_t warm_size,
                           struct ss_error *error)
 {
     *database = (struct database){ 0 };
 
-    ss_status status = vme_create(mode ? mode : vme_default_mode,
-                                  warm_size ? warm_size : default_warm_size(enclave_facts(), epc_size()),
-                                  &database->vme, error);
+    ss_status status = create_vme(database, mode ? mode : vme_default_mode, warm_size, error);
     if (!status && (status = vme_file_create(database->vme, "the database", &database->file))) {
         vme_explain(database->vme, status, error);
         database_destroy(database);
@@ -17,10 +27,169 @@ ss_status database_create(struct database *database, const struct vme_mode *mode
     return status;
 }
 
-void database_destroy(struct database *database)
+static bool is_encrypted(const struct store *store)
 {
-    if (database->file)
+    return store_facts(store).header->flags & HEADER_ENCRYPTED;
+}
+
+/* Without SQL every page is read once, so a warm store would only take memory. */
+static const struct vme_mode *default_mode(enum purpose purpose, const struct store *store)
+{
+    bool runs_sql = purpose == PURPOSE_WRITE || purpose == PURPOSE_READ;
+
+    return vme_mode_with(runs_sql, runs_sql, is_encrypted(store));
+}
+
+static ss_status create_file(struct database *database, const char *path,
+                             const struct database_settings *settings, struct store **store,
+                             struct ss_error *error)
+{
+    bool encrypts = !settings->mode || settings->mode->encrypts;
+
+    if (store_create(path, &database->secret, encrypts, store, error))
+        return error->status;
+    if (create_vme(database, default_mode(PURPOSE_CREATE, *store), 0, error) ||
+        vme_fill_store(database->vme, *store, NULL, NULL, error)) {
+        store_close(*store);
+        return error->status;
+    }
+    return SS_OK;
+}
+
+static ss_status open_file(struct database *database, const char *path,
+                           const struct database_settings *settings, struct store **store,
+                           struct ss_error *error)
+{
+    if (store_open(path, &(struct store_access){ database->purpose, &database->secret, false }, store, error))
+        return error->status;
+    if (create_vme(database, settings->mode ? settings->mode : default_mode(database->purpose, *store),
+                   settings->warm_size, error)) {
+        store_close(*store);
+        return error->status;
+    }
+    vme_watch_damage(database->vme, settings->watch);
+    return SS_OK;
+}
+
+/* The mode is set once more, because until the file was read its flags were only the host's word. */
+static ss_status load(struct database *database, struct store *store, const struct vme_mode *mode,
+                      struct ss_error *error)
+{
+    if (vme_file_open(database->vme, store, &database->file, error))
+        return error->status;
+    if (database->purpose == PURPOSE_ADOPT)
+        return vme_change_keys(database->file, &(struct key_change){ .adopts = true },
+                               &database->leaves_old_pages, error);
+    return database_set_mode(database, mode ? mode : default_mode(database->purpose, store), error);
+}
+
+ss_status database_open(struct database *database, const char *path, enum purpose purpose,
+                        const struct secret *secret, const struct database_settings *settings,
+                        struct ss_error *error)
+{
+    struct store *store = NULL;
+
+    if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP)
+        return ss_fail(error, SS_REFUSED,
+                       "a sealed slot serves only to verify and to back up: this takes an owner's key file, "
+                       "passphrase or recovery key");
+    *database = (struct database){ .purpose = purpose, .secret = *secret };
+    if ((purpose == PURPOSE_CREATE ? create_file : open_file)(database, path, settings, &store, error) ||
+        load(database, store, settings->mode, error)) {
+        database_destroy(database);
+        return error->status;
+    }
+    lock_acquire(&files_lock);
+    database->next = first_with_a_file;
+    first_with_a_file = database;
+    lock_release(&files_lock);
+    return SS_OK;
+}
+
+static void delist(const struct database *database)
+{
+    lock_acquire(&files_lock);
+    for (struct database **link = &first_with_a_file; *link; link = &(*link)->next)
+        if (*link == database) {
+            *link = database->next;
+            break;
+        }
+    lock_release(&files_lock);
+}
+
+ss_status database_close(struct database *database, bool *log_remains, struct ss_error *error)
+{
+    ss_status status = SS_OK;
+
+    *log_remains = false;
+    delist(database);
+    if (database->file && vme_store(database->file))
+        status = vme_file_close(database->file, log_remains, error);
+    else if (database->file)
         vme_file_destroy(database->file);
     vme_destroy(database->vme);
+    OPENSSL_cleanse(&database->secret, sizeof database->secret);
     *database = (struct database){ 0 };
+    return status;
+}
+
+void database_destroy(struct database *database)
+{
+    struct ss_error unreported;
+    bool log_remains = false;
+
+    database_close(database, &log_remains, &unreported);
+}
+
+ss_status database_settle(struct database *database, struct ss_error *error)
+{
+    return !database->file || database->defers ? SS_OK : vme_settle(database->file, error);
+}
+
+void database_settle_all(void)
+{
+    struct ss_error kept_by_the_store;
+
+    lock_acquire(&files_lock);
+    for (struct database *database = first_with_a_file; database; database = database->next)
+        if (database->defers)
+            vme_settle(database->file, &kept_by_the_store);
+    lock_release(&files_lock);
+}
+
+ss_status database_set_mode(struct database *database, const struct vme_mode *mode, struct ss_error *error)
+{
+    const struct store *store = vme_store(database->file);
+    struct vme_mode before = vme_stats(database->vme).mode;
+    struct ss_error unreported;
+    ss_status status = vme_set_mode(database->vme, mode, error);
+
+    if (status || !store || !mode->encrypts || is_encrypted(store))
+        return status;
+    status = vme_change_keys(database->file, &(struct key_change){ .rotates = true, .encrypts = true },
+                             &database->leaves_old_pages, error);
+    if (status) /* the mode must not claim what the file does not have */
+        vme_set_mode(database->vme, &before, &unreported);
+    return status;
+}
+
+ss_status database_attach(struct database *database, const char *path, struct vme_file **file,
+                          struct ss_error *error)
+{
+    struct store_access access = { PURPOSE_READ, &database->secret, .or_key_file = true };
+    struct store *store = NULL;
+
+    return store_open(path, &access, &store, error) ? error->status
+                                                    : vme_file_open(database->vme, store, file, error);
+}
+
+const char *database_take_notice(struct database *database)
+{
+    bool leaves_old_pages = database->leaves_old_pages;
+
+    database->leaves_old_pages = false;
+    return leaves_old_pages
+               ? "the file's free space still holds pages as they were before, since another process "
+                 "was reading them or the disk failed: run `sqlshield key rotate` again later"
+               : NULL;
 }

@@ -102,14 +102,11 @@ static const sqlite3_io_methods journal_methods = {
     .xRead = journal_read,
     .xWrite = journal_write,
     .xTruncate = journal_truncate,
-    .xSync = vfs_no_sync,
+    VFS_SHARED_METHODS,
     .xFileSize = journal_size,
     .xLock = vfs_no_lock,
     .xUnlock = vfs_no_lock,
-    .xCheckReservedLock = vfs_no_rival,
     .xFileControl = vfs_no_control,
-    .xSectorSize = vfs_sector_size,
-    .xDeviceCharacteristics = vfs_characteristics,
 };
 
 int journal_open(struct journal *journal, const struct vfs_file *database)

@@ -68,43 +68,69 @@ static const char *const allowed[] = {
 struct pragma {
     const char *name;
     bool answers;
-    ss_status (*run)(struct vme *vme, const char *argument, struct pragma_result *result,
+    ss_status (*run)(struct database *database, const char *argument, struct pragma_result *result,
                      struct ss_error *error);
     /* Without `run`, one of SQLite's settings that scripts commonly change. It can be read, and stays as it
      * is. */
     struct pragma_result fixed;
 };
 
-static ss_status run_mode(struct vme *vme, const char *argument, struct pragma_result *result,
+static ss_status run_mode(struct database *database, const char *argument, struct pragma_result *result,
                           struct ss_error *error)
 {
     const struct vme_mode *mode = NULL;
     ss_status status = SS_OK;
 
     if (argument && !(status = parse_vme_mode(argument, &mode, error)))
-        status = vme_set_mode(vme, mode, error);
-    result->text = vme_stats(vme).mode.name;
+        status = database_set_mode(database, mode, error);
+    result->text = vme_stats(database->vme).mode.name;
+    result->notice = database_take_notice(database);
     return status;
 }
 
-static ss_status run_warm_size(struct vme *vme, const char *argument, struct pragma_result *result,
+static ss_status run_warm_size(struct database *database, const char *argument, struct pragma_result *result,
                                struct ss_error *error)
 {
     uint64_t size = 0;
     ss_status status = SS_OK;
 
     if (argument && !(status = parse_warm_size(argument, &size, error)))
-        status = vme_set_warm_size(vme, size, error);
-    result->number = (int64_t)vme_stats(vme).warm_size;
+        status = vme_set_warm_size(database->vme, size, error);
+    result->number = (int64_t)vme_stats(database->vme).warm_size;
     return status;
 }
 
-static ss_status run_purge(struct vme *vme, const char *argument, struct pragma_result *result,
+static ss_status run_purge(struct database *database, const char *argument, struct pragma_result *result,
                            struct ss_error *error)
 {
     (void)result;
-    return argument ? ss_fail(error, SS_INVALID, "PRAGMA vme_purge takes no value") : vme_purge(vme, error);
+    return argument ? ss_fail(error, SS_INVALID, "PRAGMA vme_purge takes no value")
+                    : vme_purge(database->vme, error);
 }
+
+static ss_status run_synchronous(struct database *database, const char *argument,
+                                 struct pragma_result *result, struct ss_error *error)
+{
+    static const char *const levels[] = { "0", "off", "1", "normal", "2", "full", "3", "extra" };
+    const size_t normal = 1, full = 2;
+    size_t i = 0;
+
+    result->number = (int64_t)(database->defers ? normal : full);
+    if (!argument)
+        return SS_OK;
+    while (i < COUNT_OF(levels) && sqlite3_stricmp(argument, levels[i]) != 0)
+        i++;
+    if (i == COUNT_OF(levels))
+        return ss_fail(error, SS_INVALID, "PRAGMA synchronous is FULL or NORMAL");
+    database->defers = i / 2 <= normal;
+    if (i / 2 < normal)
+        result->notice = "synchronous is NORMAL: without any syncs, a crash would look like a rollback";
+    return SS_OK;
+}
+
+/* On a database's file, in place of the one below. It answers only when it is read. */
+static const struct pragma file_synchronous[] = { { "synchronous", true, .run = run_synchronous },
+                                                  { "synchronous", false, .run = run_synchronous } };
 
 static const struct pragma pragmas[] = {
     { "vme_mode", true, .run = run_mode },
@@ -114,7 +140,7 @@ static const struct pragma pragmas[] = {
       .fixed = { "delete", .notice = "journal_mode is unchanged: the VME commits atomically by itself" } },
     { "locking_mode", true,
       .fixed = { "normal",
-                 .notice = "locking_mode is unchanged: the VME's locks cost nothing to take again" } },
+                 .notice = "locking_mode is unchanged: locks are held only during a transaction" } },
     { "mmap_size", true,
       .fixed = { .number = SQLITE_MAX_MMAP_SIZE,
                  .notice =
@@ -139,9 +165,11 @@ static int note_call(const struct pragma *pragma, const char *argument, struct p
     return SQLITE_IGNORE;
 }
 
-int pragma_authorize(const char *name, const char *argument, struct pragma_call *call,
+int pragma_authorize(const char *name, const char *argument, bool on_a_file, struct pragma_call *call,
                      struct ss_error *denial)
 {
+    if (on_a_file && sqlite3_stricmp(name, file_synchronous->name) == 0)
+        return note_call(&file_synchronous[argument != NULL], argument, call, denial);
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
         if (sqlite3_stricmp(name, allowed[i]) == 0)
             return SQLITE_OK;
@@ -160,12 +188,12 @@ const char *pragma_column(const struct pragma_call *call)
     return call->pragma && call->pragma->answers ? call->pragma->name : NULL;
 }
 
-ss_status pragma_execute(const struct pragma_call *call, struct vme *vme, struct pragma_result *result,
-                         struct ss_error *error)
+ss_status pragma_execute(const struct pragma_call *call, struct database *database,
+                         struct pragma_result *result, struct ss_error *error)
 {
     *result = call->pragma->fixed;
     if (call->pragma->run)
-        return call->pragma->run(vme, call->has_argument ? call->argument : NULL, result, error);
+        return call->pragma->run(database, call->has_argument ? call->argument : NULL, result, error);
     if (sqlite3_stricmp(call->argument, result->text) == 0)
         result->notice = NULL;
     return SS_OK;

@@ -1,7 +1,7 @@
 /* pragma.h (trusted): which PRAGMAs may run, and those that the enclave answers itself. */
 #pragma once
 
-#include "vme/vme.h"
+#include "sql/database.h"
 
 /* One of ours. It is noted when it is compiled, and acts only when it is executed. */
 struct pragma_call {
@@ -17,9 +17,9 @@ struct pragma_result {
 };
 
 /* An authorizer's verdict. SQLITE_IGNORE fills `call`, and SQLITE_DENY `denial`. */
-int pragma_authorize(const char *name, const char *argument, struct pragma_call *call,
+int pragma_authorize(const char *name, const char *argument, bool on_a_file, struct pragma_call *call,
                      struct ss_error *denial);
 /* The name of the column in which it answers, or NULL if it answers nothing. */
 const char *pragma_column(const struct pragma_call *call);
-ss_status pragma_execute(const struct pragma_call *call, struct vme *vme, struct pragma_result *result,
-                         struct ss_error *error);
+ss_status pragma_execute(const struct pragma_call *call, struct database *database,
+                         struct pragma_result *result, struct ss_error *error);

@@ -36,8 +36,9 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
 
     *query = (struct query){ .connection = connection };
     connection->pragma.pragma = NULL;
-    connection->attaches_memory = false;
+    connection->attaches_memory = connection->attaches_file = false;
     connection_begin_call(connection);
+    connection->may_attach_file = true;
     if (memchr(sql, '\0', size))
         return ss_fail(error, SS_INVALID, "the SQL text holds a NUL byte: write it as char(0) or in a blob");
 
@@ -47,9 +48,10 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
         code = attach_paged_instead(query, sql, *used);
     if (!code && query->statement && !sqlite3_stmt_isexplain(query->statement))
         query->pragma = connection->pragma;
+    query->attaches_file = connection->attaches_file;
     if (pragma_column(&query->pragma))
         code = recompile(query, sqlite3_mprintf("SELECT ? AS %s", pragma_column(&query->pragma)));
-    if (!code && !vme_violation(connection->vfs.vme))
+    if (!code && !vme_violation(connection->vfs.database->vme))
         return SS_OK;
 
     ss_status status = connection_explain(connection, code, error);
@@ -96,7 +98,7 @@ ss_status query_bind(struct query *query, int index, const struct value *value, 
 static ss_status run_pragma(struct query *query, struct ss_error *error)
 {
     struct pragma_result result;
-    ss_status status = pragma_execute(&query->pragma, query->connection->vfs.vme, &result, error);
+    ss_status status = pragma_execute(&query->pragma, query->connection->vfs.database, &result, error);
     struct value answer = { .type = VALUE_INTEGER, .integer = result.number };
 
     query->notice = result.notice;
@@ -129,12 +131,14 @@ ss_status query_step(struct query *query, bool *has_row, struct ss_error *error)
 
     *has_row = false;
     connection_begin_call(connection);
+    connection->may_attach_file = query->attaches_file;
     if (query->pragma.pragma && !sqlite3_stmt_busy(query->statement) && run_pragma(query, error))
         return error->status;
 
     /* SQLite turns some I/O errors into rows, as integrity_check does, so its result is not enough. */
     int code = sqlite3_step(query->statement);
-    bool succeeded = (code == SQLITE_ROW || code == SQLITE_DONE) && !vme_violation(connection->vfs.vme);
+    bool succeeded =
+        (code == SQLITE_ROW || code == SQLITE_DONE) && !vme_violation(connection->vfs.database->vme);
     if (!succeeded)
         connection_explain(connection, code, error);
     *has_row = succeeded && code == SQLITE_ROW;

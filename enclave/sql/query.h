@@ -9,6 +9,7 @@ struct query {
     struct connection *connection;
     sqlite3_stmt *statement; /* NULL if the text held only space and comments */
     struct pragma_call pragma;
+    bool attaches_file;
     const char *notice; /* for the user, from the last step; or NULL */
 };
 

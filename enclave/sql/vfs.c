@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "platform/untrusted.h"
 #include "sql/journal.h"
 #include "sql/runtime.h"
 
@@ -13,11 +14,12 @@ int vfs_result(struct vfs *vfs, ss_status status)
 {
     if (status == SS_OK)
         return SQLITE_OK;
+    if (!vfs->failure.status || vfs->failure.status == SS_BUSY)
+        vme_explain(vfs->database->vme, status, &vfs->failure);
     if (status == SS_BUSY)
         return SQLITE_BUSY;
     if (status == SS_NOMEM)
         return SQLITE_IOERR_NOMEM;
-    vfs->failure = status;
     return status == SS_VIOLATION ? SQLITE_IOERR_DATA : SQLITE_IOERR;
 }
 
@@ -105,13 +107,10 @@ int vfs_close_scratch(sqlite3_file *file)
 /* A scratch file is one write that is never committed. */
 int vfs_open_scratch(struct vfs_file *file, const char *name)
 {
-    ss_status status = vme_file_create(file->vfs->vme, name, &file->view.file);
+    ss_status status = vme_file_create(file->vfs->database->vme, name, &file->view.file);
 
-    if (!status) {
-        vme_begin_read(&file->view);
-        if ((status = vme_begin_write(&file->view)))
-            vme_file_destroy(file->view.file);
-    }
+    if (!status && ((status = vme_begin_read(&file->view)) || (status = vme_begin_write(&file->view))))
+        vme_file_destroy(file->view.file);
     return vfs_result(file->vfs, status);
 }
 
@@ -121,26 +120,22 @@ static const sqlite3_io_methods scratch_methods = {
     .xRead = file_read,
     .xWrite = file_write,
     .xTruncate = file_truncate,
-    .xSync = vfs_no_sync,
+    VFS_SHARED_METHODS,
     .xFileSize = file_size,
     .xLock = vfs_no_lock,
     .xUnlock = vfs_no_lock,
-    .xCheckReservedLock = vfs_no_rival,
     .xFileControl = vfs_no_control,
-    .xSectorSize = vfs_sector_size,
-    .xDeviceCharacteristics = vfs_characteristics,
 };
 
 /* A shared lock is a snapshot, and any higher lock is the right to write. Readers never block the writer. */
 static int database_lock(sqlite3_file *base, int level)
 {
     struct vfs_file *file = (struct vfs_file *)base;
+    ss_status status = file->view.snapshot ? SS_OK : vme_begin_read(&file->view);
 
-    if (!file->view.snapshot)
-        vme_begin_read(&file->view);
-    if (level == SQLITE_LOCK_SHARED || file->view.writing)
-        return SQLITE_OK;
-    return vfs_result(file->vfs, vme_begin_write(&file->view));
+    if (!status && level != SQLITE_LOCK_SHARED && !file->view.writing)
+        status = vme_begin_write(&file->view);
+    return vfs_result(file->vfs, status);
 }
 
 /* What was not committed by now is undone, even if SQLite failed to play its journal back. */
@@ -155,9 +150,16 @@ static int database_unlock(sqlite3_file *base, int level)
     return SQLITE_OK;
 }
 
-static int database_close(sqlite3_file *base)
+static int database_file_close(sqlite3_file *base)
 {
-    return database_unlock(base, SQLITE_LOCK_NONE);
+    struct vfs_file *file = (struct vfs_file *)base;
+    struct ss_error nothing_was_written;
+    bool log_remains = false;
+
+    vme_end_read(&file->view);
+    if (file->view.file != file->vfs->database->file)
+        vme_file_close(file->view.file, &log_remains, &nothing_was_written);
+    return SQLITE_OK;
 }
 
 /* SQLite reads the header once without a lock, when it opens the database. */
@@ -167,8 +169,10 @@ static int database_read(sqlite3_file *base, void *to, int size, sqlite3_int64 o
 
     if (view->snapshot)
         return file_read(base, to, size, offset);
-    vme_begin_read(view);
-    int result = file_read(base, to, size, offset);
+
+    int result = database_lock(base, SQLITE_LOCK_SHARED);
+    if (!result)
+        result = file_read(base, to, size, offset);
     vme_end_read(view);
     return result;
 }
@@ -178,6 +182,8 @@ static int database_control(sqlite3_file *base, int operation, void *argument)
     struct vfs_file *file = (struct vfs_file *)base;
 
     (void)argument;
+    if (operation == SQLITE_FCNTL_OVERWRITE) /* VACUUM's */
+        vme_shrink_at_commit(&file->view);
     return operation == SQLITE_FCNTL_COMMIT_PHASETWO ? vfs_result(file->vfs, vme_commit(&file->view))
                                                      : SQLITE_NOTFOUND;
 }
@@ -217,23 +223,34 @@ static int database_unfetch(sqlite3_file *base, sqlite3_int64 offset, void *page
 
 static const sqlite3_io_methods database_methods = {
     .iVersion = 3,
-    .xClose = database_close,
+    .xClose = database_file_close,
     .xRead = database_read,
     .xWrite = file_write,
     .xTruncate = file_truncate,
-    .xSync = vfs_no_sync,
+    VFS_SHARED_METHODS,
     .xFileSize = file_size,
     .xLock = database_lock,
     .xUnlock = database_unlock,
-    .xCheckReservedLock = vfs_no_rival,
     .xFileControl = database_control,
-    .xSectorSize = vfs_sector_size,
-    .xDeviceCharacteristics = vfs_characteristics,
     .xFetch = database_fetch,
     .xUnfetch = database_unfetch,
 };
 
-/* The authorizer lets no file be attached, so the only MAIN_DB is the connection's own. */
+/* The first is the connection's own. An attached one is only read, since no commit spans two anchors. */
+static int open_database(struct vfs_file *file, const char *name, int *granted)
+{
+    struct vfs *vfs = file->vfs;
+
+    file->view.file = vfs->database->file;
+    if (vfs->opened_main && database_attach(vfs->database, name, &file->view.file, &vfs->failure))
+        return SQLITE_CANTOPEN;
+    vfs->opened_main = true;
+    if (granted && vme_store(file->view.file) && !store_facts(vme_store(file->view.file)).writable)
+        *granted = SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_READONLY;
+    file->base.pMethods = &database_methods;
+    return SQLITE_OK;
+}
+
 static int open_file(sqlite3_vfs *base, const char *name, sqlite3_file *opened, int flags, int *granted)
 {
     struct vfs_file *file = (struct vfs_file *)opened;
@@ -244,23 +261,34 @@ static int open_file(sqlite3_vfs *base, const char *name, sqlite3_file *opened, 
         *granted = flags;
     if (flags & SQLITE_OPEN_MAIN_JOURNAL)
         return journal_open((struct journal *)file, (struct vfs_file *)sqlite3_database_file_object(name));
-    if (flags & SQLITE_OPEN_MAIN_DB) {
-        file->view.file = file->vfs->database;
-        opened->pMethods = &database_methods;
-    } else if (!(result = vfs_open_scratch(file, "a temporary file"))) {
+    if (flags & SQLITE_OPEN_MAIN_DB)
+        return open_database(file, name, granted);
+    if (!(result = vfs_open_scratch(file, "a temporary file")))
         opened->pMethods = &scratch_methods;
-    }
     return result;
 }
 
-void vfs_register(struct vfs *vfs, struct vme *vme, struct vme_file *database)
+/* SQLite counts its naps instead of timing them, so without them a cancelled wait for a lock ends at once. */
+static int nap(sqlite3_vfs *base, int microseconds)
+{
+    struct vfs *vfs = (struct vfs *)base;
+
+    poll_cancel(vfs);
+    if (!sqlite3_is_interrupted(vfs->db))
+        host_sleep((uint32_t)microseconds);
+    return microseconds;
+}
+
+void vfs_register(struct vfs *vfs, struct database *database)
 {
     static _Atomic unsigned long long count;
 
-    *vfs = (struct vfs){ .base = fileless_vfs, .vme = vme, .database = database };
+    *vfs = (struct vfs){ .base = fileless_vfs, .database = database };
     snprintf(vfs->name, sizeof vfs->name, "vme%llu", ++count);
     vfs->base.zName = vfs->name;
     vfs->base.szOsFile = sizeof(struct journal);
+    vfs->base.mxPathname = VFS_PATH_BYTES;
     vfs->base.xOpen = open_file;
+    vfs->base.xSleep = nap;
     sqlite3_vfs_register(&vfs->base, 0);
 }

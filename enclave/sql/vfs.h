@@ -1,15 +1,17 @@
-/* vfs.h (trusted): one connection's file system, all of it in the VME. The database is shared; journals,
- * temporary tables and sorter runs are private to the handle that opened them. */
+/* vfs.h (trusted): one connection's file system, all of it in the VME. The database is shared; attached
+ * databases, journals, temporary tables and sorter runs are private to the handle that opened them. */
 #pragma once
 
 #include <sqlite3.h>
 
-#include "vme/file.h"
+#include "sql/database.h"
 
-/* What to pass to sqlite3_open_v2. ":memory:" would keep the pages in SQLite's heap. */
+/* What to pass to sqlite3_open_v2 for a database in memory. ":memory:" would keep the pages in SQLite's heap.
+ */
 #define VFS_DATABASE_NAME "(memory)"
 
 enum {
+    VFS_PATH_BYTES = 4096,
     VFS_RECENT_PAGES = 512 /* about what SQLite's cache holds */
 };
 
@@ -21,16 +23,16 @@ struct recent_page {
 struct vfs {
     sqlite3_vfs base;
     char name[24];
-    struct vme *vme;
-    struct vme_file *database;
-    ss_status failure; /* the VME's reason for the last I/O error */
+    struct database *database;
+    bool opened_main;
+    struct ss_error failure; /* the VME's reason for the first failure of this call, if its status is set */
     /* Polled as the database is read, for loops in SQLite that never reach the progress handler. */
     const volatile uint64_t *untrusted_cancel;
     sqlite3 *db;
     struct recent_page recent[VFS_RECENT_PAGES];
 };
 
-void vfs_register(struct vfs *vfs, struct vme *vme, struct vme_file *database);
+void vfs_register(struct vfs *vfs, struct database *database);
 
 /* The rest is for the VFS's own files. */
 struct vfs_file {
@@ -43,10 +45,14 @@ int vfs_result(struct vfs *vfs, ss_status status);
 int vfs_open_scratch(struct vfs_file *file, const char *name);
 int vfs_close_scratch(sqlite3_file *file);
 
-/* Methods that every kind of file shares. */
+/* Methods that the kinds of file share. */
 int vfs_no_sync(sqlite3_file *file, int flags);
 int vfs_no_lock(sqlite3_file *file, int level);
 int vfs_no_rival(sqlite3_file *file, int *reserved);
 int vfs_no_control(sqlite3_file *file, int operation, void *argument);
 int vfs_sector_size(sqlite3_file *file);
 int vfs_characteristics(sqlite3_file *file);
+
+#define VFS_SHARED_METHODS                                                                                   \
+    .xSync = vfs_no_sync, .xCheckReservedLock = vfs_no_rival, .xSectorSize = vfs_sector_size,                \
+    .xDeviceCharacteristics = vfs_characteristics

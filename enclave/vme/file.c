@@ -85,9 +85,10 @@ static ss_status enter_to_change(const struct vme_view *view, uint64_t offset, s
     if (status)
         return status;
     if (!view->writing)
-        return SS_INVALID;
+        return ss_fail(&view->file->vme->pager.failure, SS_INVALID, "a file was changed without its lock");
     if (offset > VME_FILE_SIZE_MAX || size > VME_FILE_SIZE_MAX - offset)
-        return SS_HOST;
+        return ss_fail(&view->file->vme->pager.failure, SS_HOST, "a database can be 16 TiB at most");
+    durable_choose_spilling(view->file);
     return view->file->write_failure;
 }
 
@@ -105,7 +106,7 @@ ss_status vme_write(struct vme_view *view, uint64_t offset, const void *from, si
     ss_status status = enter_to_change(view, offset, size);
 
     if (!status && offset + size > file->size)
-        status = cold_keep_reserve(&file->vme->pager.cold);
+        status = pager_note_cold(&file->vme->pager, cold_keep_reserve(&file->vme->pager.cold));
     for (size_t done = 0, part = 0; done < size && !status; done += part) {
         part = bytes_within_page(offset + done, size - done);
         status = write_within_page(file, offset + done, (const uint8_t *)from + done, part);

@@ -1,14 +1,16 @@
 /* file.h (trusted): a file of bytes in the VME, with atomic commits, one writer, and readers that keep the
  * state that they began with. Each user goes through a view, which belongs to one thread.
  *
- * Calls fail with SS_VIOLATION, with SS_HOST when the cold store cannot grow, and as their comments say. */
+ * Calls fail with SS_VIOLATION, with SS_HOST when the cold store cannot grow or a disk fails, and as their
+ * comments say. vme_explain has the words. */
 #pragma once
 
 #include <stddef.h>
 
+#include "store/page_ref.h"
 #include "vme/vme.h"
 
-#define VME_FILE_SIZE_MAX ((uint64_t)1 << 44)
+#define VME_FILE_SIZE_MAX FILE_BYTES_MAX
 
 enum {
     VME_PAGE_SIZE = 4096
@@ -21,6 +23,7 @@ struct vme_view {
     struct vme_file *file;
     struct version *snapshot;
     bool writing;
+    bool closing; /* see store_begin_write */
 };
 
 /* `name` is for messages, and must outlive the file. */
@@ -28,11 +31,12 @@ ss_status vme_file_create(struct vme *vme, const char *name, struct vme_file **f
 /* Its views end with it. */
 void vme_file_destroy(struct vme_file *file);
 
-void vme_begin_read(struct vme_view *view);
+/* Fails only for a file that has a store (vme/durable.h). */
+ss_status vme_begin_read(struct vme_view *view);
 /* Within a read. SS_BUSY if another view is writing, or has committed since the read began. */
 ss_status vme_begin_write(struct vme_view *view);
 /* Both end the write and go on reading. A commit fails, and rolls back, only if a failed change has left the
- * file incomplete. */
+ * file incomplete or its store cannot take it. */
 ss_status vme_commit(struct vme_view *view);
 void vme_rollback(struct vme_view *view);
 void vme_end_read(struct vme_view *view);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "platform/backend.h"
-#include "vme/file.h"
+#include "vme/durable.h"
 #include "vme/tree.h"
 
 /* A committed state of a file. Its page is the first found in its own `replaced`, then in each newer
@@ -24,6 +24,9 @@ struct vme_file {
     const struct vme_view *writer;
     ss_status write_failure; /* the writer's changes are incomplete, and can only be rolled back */
     bool rollback_owed;
+    unsigned readers;
+    uint64_t pages_replaced; /* by the writer */
+    bool shrinks;            /* the writer's commit is to leave the database's file small */
 };
 
 struct vme {
@@ -55,3 +58,24 @@ static inline ss_status vme_leave(struct vme *vme, ss_status status)
 ss_status version_find(struct vme_file *file, struct version *version, uint64_t index, struct tree **tree);
 /* Before the writer first changes a committed page, moves that page out of its way. */
 ss_status version_preserve(struct vme_file *file, uint64_t index, bool *moved);
+
+ss_status explain_locked(const struct vme *vme, ss_status status, struct ss_error *error);
+
+/* durable.c: a file's store, as its views come and go. Each does nothing for a file that has none. */
+ss_status check_mode_suits(const struct vme_file *file, const struct vme_mode *mode, struct ss_error *error);
+/* Before the first of its readers. */
+ss_status durable_refresh(struct vme_file *file);
+ss_status durable_begin_write(struct vme_file *file, bool to_close);
+/* Before each change: a write that has outgrown the log goes straight to the file. */
+void durable_choose_spilling(struct vme_file *file);
+/* Before and after the commit is published. */
+ss_status durable_commit(struct vme_file *file);
+void durable_committed(struct vme_file *file);
+/* Gives up the locks, and the loose pages, that no view needs any longer. */
+void durable_relax(struct vme_file *file);
+/* For a file that has a store and no writer, or whose writer is committing. */
+ss_status checkpoint(struct vme_file *file, struct rewrite rewrite);
+/* After a checkpoint. False if a reader in another process, or a failure, has left space or old pages behind.
+ */
+bool compact(struct vme_file *file, bool wipes);
+void forget_map(struct vme_file *file);

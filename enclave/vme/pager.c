@@ -3,37 +3,54 @@
 #include <stdio.h>
 #include <string.h>
 
-static ss_status violate(struct pager *pager, const char *what)
+ss_status pager_note(struct pager *pager, ss_status status)
 {
-    if (!pager->violated) {
-        ss_fail(&pager->violation, SS_VIOLATION,
-                "integrity violation: %s was changed, swapped or replayed outside the enclave. "
-                "The database answers nothing more; load the data again on a machine that you have checked",
-                what);
+    if (status == SS_VIOLATION && !pager->violated) {
+        pager->violation = pager->failure;
         pager->violated = true;
     }
-    return SS_VIOLATION;
+    return status;
+}
+
+static ss_status violate(struct pager *pager, const char *what)
+{
+    return pager_note(
+        pager,
+        ss_fail(&pager->failure, SS_VIOLATION,
+                "integrity violation: %s was changed, swapped or replayed in the host's memory. The "
+                "database answers nothing more; open or load it again on a machine that you have checked",
+                what));
+}
+
+ss_status pager_note_cold(struct pager *pager, ss_status status)
+{
+    if (status == SS_HOST)
+        ss_fail(&pager->failure, status,
+                "the host has no more memory for the cold store: free some, or keep less data");
+    return status == SS_VIOLATION ? violate(pager, "a free page of the cold store") : status;
 }
 
 /* Pages are numbered from 1, as SQLite numbers them. */
-static ss_status violate_page(struct pager *pager, struct page_id id)
+static ss_status violate_page(struct pager *pager, struct page_id id, const struct page_ref *ref)
 {
     unsigned long long span = 1;
     char what[128];
 
     for (unsigned level = 0; level < id.level; level++)
         span *= FANOUT;
-    if (id.level)
-        snprintf(what, sizeof what, "the map node for pages %llu to %llu of %s", id.index * span + 1,
-                 (id.index + 1) * span, id.tree->name);
-    else
-        snprintf(what, sizeof what, "page %llu of %s", id.index + span, id.tree->name);
-    return violate(pager, what);
-}
 
-static ss_status check_free_list(struct pager *pager, ss_status status)
-{
-    return status == SS_VIOLATION ? violate(pager, "a free page of the cold store") : status;
+    unsigned long long first = id.index * span + 1, last = first + span - 1;
+    if (ref->file_key && pager->watch) {
+        pager->watch->on_damage(pager->watch, first, last);
+        return SS_OK;
+    }
+    if (ref->file_key)
+        return pager_note(pager, store_report_damage(id.tree->store, first, last, &pager->failure));
+    if (id.level)
+        snprintf(what, sizeof what, "the map node for pages %llu to %llu of %s", first, last, id.tree->name);
+    else
+        snprintf(what, sizeof what, "page %llu of %s", first, id.tree->name);
+    return violate(pager, what);
 }
 
 struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, struct page_id id)
@@ -48,23 +65,45 @@ static uint8_t *ciphertext_buffer(struct pager *pager)
     return pager->scratch + -(uintptr_t)pager->scratch % CACHE_LINE_BYTES;
 }
 
+static bool fits_in_a_file(struct page_id id, const uint8_t *page)
+{
+    for (unsigned child = 0; id.level > 0 && child < FANOUT; child++)
+        if (!belongs_in_a_file((const struct page_ref *)page + child))
+            return false;
+    return true;
+}
+
+static ss_status fill_from_file(struct pager *pager, struct page_id id, const struct page_ref *ref,
+                                uint8_t *page)
+{
+    ss_status status = store_get_page(id.tree->store, ref, page, &pager->failure);
+
+    if (!status && !fits_in_a_file(id, page)) {
+        memset(page, 0, PAGE_BYTES);
+        status = SS_VIOLATION;
+    }
+    return status == SS_VIOLATION ? violate_page(pager, id, ref) : status;
+}
+
 ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_ref *ref, uint8_t *page)
 {
     if (!is_sealed(ref)) {
         memset(page, 0, PAGE_BYTES);
         return SS_OK;
     }
+    pager->counters.pages_unsealed++;
+    if (ref->file_key)
+        return fill_from_file(pager, id, ref, page);
 
     uint8_t *sealed = ref->state == REF_ENCRYPTED ? ciphertext_buffer(pager) : NULL;
-    pager->counters.pages_unsealed++;
     cold_get(&pager->cold, ref->slot, sealed ? sealed : page);
     if (!unseal_page(&pager->sealer, sealed, page, &ref->stamp))
-        return violate_page(pager, id);
+        return violate_page(pager, id, ref);
     return SS_OK;
 }
 
 /* Map nodes are encrypted in every mode, so that a change of mode has only data to reseal. */
-ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
+static ss_status store_cold(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
 {
     uint8_t *sealed = pager->mode.encrypts || id.level > 0 ? ciphertext_buffer(pager) : NULL;
     struct page_ref stored = { .state = sealed ? REF_ENCRYPTED : REF_AUTHENTICATED };
@@ -73,11 +112,28 @@ ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *pag
         return SS_NOMEM;
 
     ss_status status = cold_put(&pager->cold, sealed ? sealed : page, &stored.slot);
-    if (status)
-        return check_free_list(pager, status);
-    pager->counters.pages_sealed++;
-    *ref = stored;
-    return SS_OK;
+    if (!status)
+        *ref = stored;
+    return pager_note_cold(pager, status);
+}
+
+ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
+{
+    ss_status status =
+        id.tree->spills && fits_in_a_file(id, page)
+            ? pager_note(pager, store_put_page(id.tree->store, page, id.level > 0, ref, &pager->failure))
+            : store_cold(pager, id, page, ref);
+
+    pager->counters.pages_sealed += !status;
+    return status;
+}
+
+void pager_release(struct pager *pager, struct page_id id, const struct page_ref *ref)
+{
+    if (ref->file_key)
+        store_release_page(id.tree->store, ref);
+    else if (is_sealed(ref))
+        cold_release(&pager->cold, ref->slot);
 }
 
 static void mark_clean(struct pager *pager, struct frame *frame)
@@ -87,12 +143,26 @@ static void mark_clean(struct pager *pager, struct frame *frame)
     frame->dirty = false;
 }
 
+ss_status pager_rewrite(struct pager *pager, struct page_id id, struct page_ref *ref)
+{
+    _Alignas(8) uint8_t page[PAGE_BYTES];
+    struct frame *frame = warm_find(&pager->warm, id);
+    struct page_ref old = *ref;
+    ss_status status = frame ? SS_OK : pager_fill(pager, id, ref, page);
+
+    if (status || (status = pager_store(pager, id, frame ? frame_page(&pager->warm, frame) : page, ref)))
+        return status;
+    pager_release(pager, id, &old);
+    if (frame)
+        mark_clean(pager, frame);
+    return SS_OK;
+}
+
 void pager_discard(struct pager *pager, struct page_id id, struct page_ref *ref)
 {
     struct frame *frame = warm_find(&pager->warm, id);
 
-    if (is_sealed(ref))
-        cold_release(&pager->cold, ref->slot);
+    pager_release(pager, id, ref);
     *ref = (struct page_ref){ 0 };
     if (frame) {
         mark_clean(pager, frame);
@@ -168,5 +238,5 @@ ss_status pager_purge(struct pager *pager)
 
 ss_status pager_wipe_free(struct pager *pager)
 {
-    return check_free_list(pager, cold_wipe_free(&pager->cold));
+    return pager_note_cold(pager, cold_wipe_free(&pager->cold));
 }

@@ -1,33 +1,16 @@
-/* pager.h (trusted): moves pages between the warm and the cold store, and remembers the first violation.
+/* pager.h (trusted): moves pages between the warm store and the cold store or a database's file, and
+ * remembers the first violation.
  * Internal to the VME; the caller holds its lock.
  *
  * A page is reached through exactly one reference, in its parent node or, for a root, in its tree. A dirty
  * frame holds its parent, which is dirty too. So sealing a frame never needs another one, and a clean node
- * vouches for everything below it. */
+ * vouches for everything below it. A node in a file refers to nothing in memory. */
 #pragma once
 
 #include "store/cold.h"
-#include "store/seal.h"
+#include "store/store.h"
 #include "vme/vme.h"
 #include "vme/warm.h"
-
-enum ref_state {
-    REF_ABSENT = 0,
-    REF_ZEROES,        /* present, with no bytes behind it */
-    REF_DIRTY,         /* only in its frame */
-    REF_ENCRYPTED,     /* in `slot`, and perhaps in a clean frame */
-    REF_AUTHENTICATED, /* the same, but readable there */
-};
-
-struct page_ref {
-    uint64_t slot;
-    struct stamp stamp;
-    uint32_t state;
-};
-
-enum {
-    FANOUT = PAGE_BYTES / sizeof(struct page_ref)
-};
 
 /* A sparse array of pages under a Merkle tree. */
 struct tree {
@@ -35,6 +18,8 @@ struct tree {
     unsigned height;  /* levels of map nodes; at 0 the root is page 0 */
     const char *name; /* for messages, such as "the database" */
     uint64_t last_miss;
+    struct store *store; /* where those of its pages are that are in a file; or NULL */
+    bool spills;         /* its pages are sealed into that file, not the cold store */
 };
 
 struct pager {
@@ -46,12 +31,13 @@ struct pager {
     struct vme_counters counters;
     _Atomic bool violated; /* set after `violation`, and read without the lock */
     struct ss_error violation;
+    struct ss_error failure; /* the last other one, in words */
+    struct damage_watch *watch;
 };
 
-static inline bool is_sealed(const struct page_ref *ref)
-{
-    return ref->state >= REF_ENCRYPTED;
-}
+/* These return their status. The first is for the result of a store's call that was given `failure`. */
+ss_status pager_note(struct pager *pager, ss_status status);
+ss_status pager_note_cold(struct pager *pager, ss_status status);
 
 /* The reference to a page, given its parent's frame. */
 struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, struct page_id id);
@@ -60,9 +46,13 @@ struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, s
 ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_ref *ref, uint8_t *page);
 /* Seals `page` into a new slot and, on success only, points `ref` at it. */
 ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref);
+/* Seals a page anew, from its frame or its slot, and gives up that slot. A node has no dirty children. */
+ss_status pager_rewrite(struct pager *pager, struct page_id id, struct page_ref *ref);
+/* Gives up a reference's slot, if it has one. */
+void pager_release(struct pager *pager, struct page_id id, const struct page_ref *ref);
 /* Frees what a reference leads to, frame and slot, and leaves it absent. A node must have no children. */
 void pager_discard(struct pager *pager, struct page_id id, struct page_ref *ref);
-/* Drops every frame of a tree that a violation has made unreadable. */
+/* Drops every frame of a tree, without reading it. */
 void pager_abandon(struct pager *pager, const struct tree *tree);
 
 /* A clean frame with arbitrary bytes. This is the only call that evicts, so any frame that the caller has not

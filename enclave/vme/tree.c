@@ -1,47 +1,11 @@
-/* Recursion here is bounded by a tree's height, which VME_FILE_SIZE_MAX keeps at five. */
-#include "vme/tree.h"
-
+/* tree.c (trusted): reading, writing, moving and removing a tree's pages. */
 #include <string.h>
 
-/* A reference that may be changed: its node is dirty, and held until close_place. */
-struct place {
-    struct frame *parent;
-    struct page_ref *ref;
-};
-
-static uint64_t pages_under(unsigned level)
-{
-    uint64_t span = 1;
-
-    while (level--)
-        span *= FANOUT;
-    return span;
-}
-
-static struct page_id data_id(struct tree *tree, uint64_t index)
-{
-    return (struct page_id){ .tree = tree, .index = index };
-}
-
-static struct page_id root_id(struct tree *tree)
-{
-    return (struct page_id){ .tree = tree, .level = tree->height };
-}
-
-static struct page_id parent_id(struct page_id id)
-{
-    return (struct page_id){ .tree = id.tree, .index = id.index / FANOUT, .level = id.level + 1 };
-}
-
-static struct page_id child_id(struct page_id id, unsigned child)
-{
-    return (struct page_id){ .tree = id.tree, .index = id.index * FANOUT + child, .level = id.level - 1 };
-}
+#include "vme/tree_internal.h"
 
 static ss_status load(struct pager *pager, struct page_id id, struct frame **frame);
 
-/* `*ref` is valid until the next eviction. */
-static ss_status find_ref(struct pager *pager, struct page_id id, const struct page_ref **ref)
+ss_status find_ref(struct pager *pager, struct page_id id, const struct page_ref **ref)
 {
     static const struct page_ref absent;
     struct frame *parent = NULL;
@@ -86,7 +50,7 @@ static ss_status load(struct pager *pager, struct page_id id, struct frame **fra
 
 static ss_status dirty_frame(struct pager *pager, struct page_id id, bool keep_bytes, struct frame **frame);
 
-static ss_status open_place(struct pager *pager, struct page_id id, struct place *place)
+ss_status open_place(struct pager *pager, struct page_id id, struct place *place)
 {
     *place = (struct place){ 0 };
     if (id.level < id.tree->height) {
@@ -100,7 +64,7 @@ static ss_status open_place(struct pager *pager, struct page_id id, struct place
     return SS_OK;
 }
 
-static void close_place(struct pager *pager, const struct place *place)
+void close_place(struct pager *pager, const struct place *place)
 {
     if (place->parent)
         warm_unhold(&pager->warm, place->parent);
@@ -128,8 +92,7 @@ static ss_status dirty_frame(struct pager *pager, struct page_id id, bool keep_b
         status = keep_bytes ? load_into_frame(pager, id, *place.ref, false, frame)
                             : pager_new_frame(pager, id, false, frame);
     if (!status) {
-        if (is_sealed(place.ref))
-            cold_release(&pager->cold, place.ref->slot);
+        pager_release(pager, id, place.ref);
         *place.ref = (struct page_ref){ .state = REF_DIRTY };
         adopt(pager, *frame, place.parent);
     }
@@ -169,7 +132,7 @@ static ss_status grow_to_reach(struct pager *pager, struct tree *tree, uint64_t 
 /* During a scan, starts the next page on its way from memory while this one is unsealed. */
 static void prefetch_next(struct pager *pager, struct page_id id, const struct page_ref *ref)
 {
-    if (id.tree->height && id.index % FANOUT + 1 < FANOUT && is_sealed(ref + 1))
+    if (id.tree->height && id.index % FANOUT + 1 < FANOUT && is_sealed(ref + 1) && !ref[1].file_key)
         cold_prefetch(&pager->cold, ref[1].slot);
 }
 
@@ -376,7 +339,7 @@ void tree_clear(struct pager *pager, struct tree *tree)
 {
     if (pager->violated || tree_cut(pager, tree, 0))
         pager_abandon(pager, tree);
-    *tree = (struct tree){ .name = tree->name };
+    *tree = (struct tree){ .name = tree->name, .store = tree->store };
 }
 
 ss_status tree_reseal(struct pager *pager, struct tree *tree)

@@ -28,3 +28,19 @@ ss_status tree_cut(struct pager *pager, struct tree *tree, uint64_t first);
 void tree_clear(struct pager *pager, struct tree *tree);
 /* Leaves no cold page sealed in another way than the mode's. */
 ss_status tree_reseal(struct pager *pager, struct tree *tree);
+
+/* tree_file.c: for a tree that has a store. */
+
+/* Which pages that are in the file already are to be written again. Zeroes: none, and the map is not walked.
+ */
+struct rewrite {
+    bool all;
+    uint64_t from_slot;
+};
+
+/* Puts in the file every page and node that is not there yet. */
+ss_status tree_persist(struct pager *pager, struct tree *tree, struct rewrite rewrite);
+/* Tells the store that the next checkpoint has no use for this tree's pages. */
+ss_status tree_leave_out(struct pager *pager, struct tree *tree);
+/* As tree_clear, but reads nothing from the file, which may have changed, and releases none of its slots. */
+void tree_forget(struct pager *pager, struct tree *tree);

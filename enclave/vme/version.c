@@ -6,12 +6,12 @@
 #include "common/heap.h"
 #include "vme/internal.h"
 
-static struct version *version_new(const char *name)
+static struct version *version_new(const char *name, struct store *store)
 {
     struct version *version = heap_zeroed(sizeof *version);
 
     if (version)
-        version->replaced.name = name;
+        version->replaced = (struct tree){ .name = name, .store = store };
     return version;
 }
 
@@ -24,7 +24,7 @@ static void version_free(struct pager *pager, struct version *version)
 ss_status vme_file_create(struct vme *vme, const char *name, struct vme_file **file)
 {
     struct vme_file *created = heap_zeroed(sizeof *created);
-    struct version *empty = version_new(name);
+    struct version *empty = version_new(name, NULL);
 
     *file = NULL;
     if (!created || !empty) {
@@ -83,6 +83,7 @@ ss_status version_preserve(struct vme_file *file, uint64_t index, bool *moved)
     ss_status status = preserved ? SS_OK : tree_has(&file->vme->pager, replaced, index, &preserved);
 
     *moved = !status && !preserved;
+    file->pages_replaced += *moved;
     return *moved ? tree_move(&file->vme->pager, &file->pages, replaced, index) : status;
 }
 
@@ -135,12 +136,18 @@ static ss_status settle_rollback(struct vme_file *file)
     return SS_OK;
 }
 
-void vme_begin_read(struct vme_view *view)
+ss_status vme_begin_read(struct vme_view *view)
 {
-    lock_acquire(&view->file->vme->lock);
-    view->snapshot = view->file->committed;
-    view->snapshot->readers++;
-    lock_release(&view->file->vme->lock);
+    struct vme_file *file = view->file;
+
+    lock_acquire(&file->vme->lock);
+    ss_status status = file->readers ? SS_OK : durable_refresh(file);
+    if (!status) {
+        view->snapshot = file->committed;
+        view->snapshot->readers++;
+        file->readers++;
+    }
+    return vme_leave(file->vme, status);
 }
 
 void vme_end_read(struct vme_view *view)
@@ -151,7 +158,9 @@ void vme_end_read(struct vme_view *view)
     lock_acquire(&view->file->vme->lock);
     view->snapshot->readers--;
     view->snapshot = NULL;
+    view->file->readers--;
     collect(view->file);
+    durable_relax(view->file);
     lock_release(&view->file->vme->lock);
 }
 
@@ -161,13 +170,14 @@ ss_status vme_begin_write(struct vme_view *view)
     ss_status status = vme_enter(file->vme);
 
     if (!status && (file->writer || view->snapshot != file->committed))
-        status = SS_BUSY;
+        status = ss_fail(&file->vme->pager.failure, SS_BUSY, "database is locked");
     if (!status && file->rollback_owed)
         status = settle_rollback(file);
-    if (!status && !file->upcoming && !(file->upcoming = version_new(file->pages.name)))
+    if (!status && !file->upcoming && !(file->upcoming = version_new(file->pages.name, file->pages.store)))
         status = SS_NOMEM;
-    if (!status) {
+    if (!status && !(status = durable_begin_write(file, view->closing))) {
         file->writer = view;
+        file->pages_replaced = 0;
         file->write_failure = SS_OK;
         view->writing = true;
     }
@@ -177,6 +187,7 @@ ss_status vme_begin_write(struct vme_view *view)
 static void end_write(struct vme_view *view)
 {
     view->file->writer = NULL;
+    view->file->pages.spills = false;
     view->writing = false;
 }
 
@@ -192,13 +203,15 @@ static void publish(struct vme_view *view)
     file->upcoming = NULL;
     end_write(view);
     collect(file);
+    durable_committed(file);
 }
 
 ss_status vme_commit(struct vme_view *view)
 {
     ss_status status = vme_enter(view->file->vme);
 
-    if (!status && view->writing && !(status = view->file->write_failure))
+    if (!status && view->writing && !(status = view->file->write_failure) &&
+        !(status = durable_commit(view->file)))
         publish(view);
     lock_release(&view->file->vme->lock);
     vme_rollback(view);
@@ -213,5 +226,9 @@ void vme_rollback(struct vme_view *view)
     ss_status status = vme_enter(view->file->vme);
     end_write(view);
     view->file->rollback_owed = true;
-    vme_leave(view->file->vme, status ? status : settle_rollback(view->file));
+    view->file->shrinks = false;
+    if (!status)
+        settle_rollback(view->file);
+    durable_relax(view->file);
+    lock_release(&view->file->vme->lock);
 }

@@ -24,7 +24,7 @@ static ss_status no_room_for(uint64_t warm_size, struct ss_error *error)
 static bool choose_key(struct sealer *sealer)
 {
     uint8_t key[KEY_BYTES];
-    bool ready = random_bytes(key, sizeof key) && !sealer_init(sealer, key);
+    bool ready = random_bytes(key, sizeof key) && !sealer_init(sealer, key, "page");
 
     OPENSSL_cleanse(key, sizeof key);
     return ready;
@@ -84,7 +84,7 @@ static ss_status resize(struct vme *vme, size_t frames, struct ss_error *error)
 
     ss_status status = pager_purge(&vme->pager);
     if (status)
-        return vme_explain(vme, status, error);
+        return explain_locked(vme, status, error);
     if (!replace_empty_warm_store(warm, LEAST_FRAMES) && !replace_empty_warm_store(warm, frames))
         return SS_OK;
     if (warm->capacity != old_frames && replace_empty_warm_store(warm, old_frames))
@@ -97,6 +97,8 @@ static ss_status reseal(struct vme *vme)
     ss_status status = SS_OK;
 
     for (struct vme_file *file = vme->files; file && !status; file = file->next) {
+        if (file->pages.store)
+            continue;
         status = tree_reseal(&vme->pager, &file->pages);
         for (struct version *version = file->oldest; version && !status; version = version->newer)
             status = tree_reseal(&vme->pager, &version->replaced);
@@ -109,26 +111,19 @@ static ss_status enter_to_configure(struct vme *vme, struct ss_error *error)
     ss_status status = vme_enter(vme);
 
     if (status)
-        return vme_explain(vme, status, error);
+        return explain_locked(vme, status, error);
     if (vme->pager.warm.pinned)
         return ss_fail(error, SS_BUSY,
                        "a running statement holds pages of the warm store: let it finish, then try again");
     return SS_OK;
 }
 
-static const struct vme_mode *unencrypted_twin(const struct vme_mode *mode)
-{
-    const struct vme_mode *twin = vme_modes;
-
-    while (twin->encrypts || twin->caches != mode->caches || twin->fetches != mode->fetches)
-        twin++;
-    return twin;
-}
-
 ss_status vme_set_mode(struct vme *vme, const struct vme_mode *mode, struct ss_error *error)
 {
     ss_status status = enter_to_configure(vme, error);
 
+    for (const struct vme_file *file = vme->files; file && !status; file = file->next)
+        status = check_mode_suits(file, mode, error);
     if (status || (status = resize(vme, frames_for(mode, vme->warm_size), error)))
         return vme_leave(vme, status);
 
@@ -136,8 +131,8 @@ ss_status vme_set_mode(struct vme *vme, const struct vme_mode *mode, struct ss_e
     vme->pager.mode = *mode;
     if (reseals && (status = reseal(vme))) {
         /* Some cold pages are readable, and the mode must not claim otherwise. */
-        vme->pager.mode = *unencrypted_twin(mode);
-        vme_explain(vme, status, error);
+        vme->pager.mode = *vme_mode_with(mode->caches, mode->fetches, false);
+        explain_locked(vme, status, error);
     }
     return vme_leave(vme, status);
 }
@@ -156,7 +151,7 @@ ss_status vme_purge(struct vme *vme, struct ss_error *error)
     ss_status status = enter_to_configure(vme, error);
 
     if (!status && (status = pager_purge(&vme->pager)))
-        vme_explain(vme, status, error);
+        explain_locked(vme, status, error);
     return vme_leave(vme, status);
 }
 
@@ -183,14 +178,24 @@ const struct ss_error *vme_violation(const struct vme *vme)
     return vme->pager.violated ? &vme->pager.violation : NULL;
 }
 
-ss_status vme_explain(const struct vme *vme, ss_status status, struct ss_error *error)
+void vme_watch_damage(struct vme *vme, struct damage_watch *watch)
 {
-    if (vme_violation(vme)) {
+    vme->pager.watch = watch;
+}
+
+ss_status explain_locked(const struct vme *vme, ss_status status, struct ss_error *error)
+{
+    if (vme_violation(vme))
         *error = *vme_violation(vme);
-        return SS_VIOLATION;
-    }
-    if (status == SS_HOST)
-        return ss_fail(error, status,
-                       "the host has no more memory for the cold store: free some, or keep less data");
-    return ss_fail(error, status, "the VME ran out of trusted memory");
+    else if (vme->pager.failure.status == status)
+        *error = vme->pager.failure;
+    else
+        ss_fail(error, status, "the VME ran out of trusted memory");
+    return error->status;
+}
+
+ss_status vme_explain(struct vme *vme, ss_status status, struct ss_error *error)
+{
+    lock_acquire(&vme->lock);
+    return vme_leave(vme, explain_locked(vme, status, error));
 }

@@ -9,6 +9,11 @@
 
 struct vme;
 
+/* Pages are numbered from 1. */
+struct damage_watch {
+    void (*on_damage)(struct damage_watch *watch, uint64_t first_page, uint64_t last_page);
+};
+
 struct vme_counters {
     uint64_t warm_hits; /* reads of data pages, as against map nodes */
     uint64_t warm_misses;
@@ -33,7 +38,12 @@ ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme
 /* Its files must have been destroyed. */
 void vme_destroy(struct vme *vme);
 
-/* These lose no data, whatever they return, and are SS_BUSY while a page is pinned. */
+/* For a VME that answers no query: from now on a damaged page of a database's file reads as zeroes, and is
+ * told to `watch` instead of being a violation. */
+void vme_watch_damage(struct vme *vme, struct damage_watch *watch);
+
+/* These lose no data, whatever they return, and are SS_BUSY while a page is pinned. A mode that does not
+ * encrypt is refused while an encrypted database's file is open; a file's own pages are not resealed. */
 ss_status vme_set_mode(struct vme *vme, const struct vme_mode *mode, struct ss_error *error);
 ss_status vme_set_warm_size(struct vme *vme, uint64_t warm_size, struct ss_error *error);
 ss_status vme_purge(struct vme *vme, struct ss_error *error);
@@ -41,5 +51,5 @@ ss_status vme_purge(struct vme *vme, struct ss_error *error);
 struct vme_stats vme_stats(struct vme *vme);
 /* The first violation, or NULL. */
 const struct ss_error *vme_violation(const struct vme *vme);
-/* Says in words what a file call's failure means, and returns its status. */
-ss_status vme_explain(const struct vme *vme, ss_status status, struct ss_error *error);
+/* Says in words why the last file call failed, and returns its status. */
+ss_status vme_explain(struct vme *vme, ss_status status, struct ss_error *error);

@@ -29,13 +29,21 @@ const uint8_t *read_bytes(struct reader *reader, size_t size)
     return bytes;
 }
 
-static uint64_t read_number(struct reader *reader, size_t size)
+void read_into(struct reader *reader, void *to, size_t size)
 {
     const uint8_t *bytes = read_bytes(reader, size);
-    uint64_t value = 0;
 
     if (bytes)
-        memcpy(&value, bytes, size);
+        memcpy(to, bytes, size);
+    else
+        memset(to, 0, size);
+}
+
+static uint64_t read_number(struct reader *reader, size_t size)
+{
+    uint64_t value = 0;
+
+    read_into(reader, &value, size);
     return value;
 }
 
@@ -71,9 +79,14 @@ bool reader_finished(const struct reader *reader)
     return !reader->failed && reader->left == 0;
 }
 
+struct writer writer_into(void *bytes, size_t capacity)
+{
+    return (struct writer){ .bytes = memset(bytes, 0, capacity), .capacity = capacity, .fixed = true };
+}
+
 uint8_t *writer_reserve(struct writer *writer, size_t size)
 {
-    if (writer->failed || size > SIZE_MAX / 2 - writer->size) {
+    if (writer->failed || size > (writer->fixed ? writer->capacity : SIZE_MAX / 2) - writer->size) {
         writer->failed = true;
         return NULL;
     }

@@ -15,6 +15,8 @@ struct reader {
 struct reader reader_of(const void *bytes, size_t size);
 /* NULL past the end. The numbers read as 0 there. */
 const uint8_t *read_bytes(struct reader *reader, size_t size);
+/* Zeroes past the end. */
+void read_into(struct reader *reader, void *to, size_t size);
 uint8_t read_u8(struct reader *reader);
 uint32_t read_u32(struct reader *reader);
 uint64_t read_u64(struct reader *reader);
@@ -29,7 +31,11 @@ struct writer {
     size_t size;
     size_t capacity;
     bool failed;
+    bool fixed;
 };
+
+/* A writer into the caller's buffer, which it zeroes first. It fails when that is full, and is not freed. */
+struct writer writer_into(void *bytes, size_t capacity);
 
 /* Makes room for `size` more bytes and returns it without counting it as written. NULL on failure. */
 uint8_t *writer_reserve(struct writer *writer, size_t size);

@@ -62,7 +62,8 @@ struct event {
 };
 
 /* The rows of ocall_event_rows. */
-#define EVENT_COLUMNS "number, time, database, kind, first_page, last_page, commit_found, commit_expected, count"
+#define EVENT_COLUMNS                                                                                        \
+    "number, time, database, kind, first_page, last_page, commit_found, commit_expected, count"
 enum {
     EVENT_COLUMN_COUNT = 9
 };

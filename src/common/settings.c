@@ -15,6 +15,15 @@ const struct vme_mode vme_modes[VME_MODE_COUNT] = {
 
 const struct vme_mode *const vme_default_mode = &vme_modes[5];
 
+const struct vme_mode *vme_mode_with(bool caches, bool fetches, bool encrypts)
+{
+    const struct vme_mode *mode = vme_modes;
+
+    while (mode->caches != caches || mode->fetches != (caches && fetches) || mode->encrypts != encrypts)
+        mode++;
+    return mode;
+}
+
 ss_status parse_vme_mode(const char *text, const struct vme_mode **mode, struct ss_error *error)
 {
     for (size_t i = 0; i < VME_MODE_COUNT; i++) {

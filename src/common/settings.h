@@ -27,6 +27,9 @@ extern const struct vme_mode *const vme_default_mode;
 #define WARM_SIZE_MAX (1024 * GIB)
 #define HEAP_SIZE_MIN (4 * MIB)
 
+/* Only a mode that caches can fetch. */
+const struct vme_mode *vme_mode_with(bool caches, bool fetches, bool encrypts);
+
 /* Exact, because "cfi" could mean either of two modes, and one of them does not encrypt. */
 ss_status parse_vme_mode(const char *text, const struct vme_mode **mode, struct ss_error *error);
 

@@ -54,7 +54,8 @@ enum purpose {
     PURPOSE_RESTORE = 7,
 };
 
-/* The SQLite code (SQLITE_NOTADB) of the error for a file that is something other than a sqlshield database. */
+/* The SQLite code (SQLITE_NOTADB) of the error for a file that is something other than a sqlshield database.
+ */
 enum {
     CODE_NOT_A_DATABASE = 26
 };

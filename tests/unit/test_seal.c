@@ -9,8 +9,8 @@ TEST(the_nonce_counts_through_all_96_bits_from_a_fresh_start)
     struct sealer sealer, other;
     struct stamp stamp;
 
-    assert_ok(sealer_init(&sealer, key));
-    assert_ok(sealer_init(&other, key));
+    assert_ok(sealer_init(&sealer, key, "page"));
+    assert_ok(sealer_init(&other, key, "page"));
     assert_memory_not_equal(sealer.nonce, other.nonce, NONCE_BYTES);
     memset(sealer.nonce, 0xff, NONCE_BYTES);
     sealer.nonce[NONCE_BYTES - 1] = 7;
@@ -28,7 +28,7 @@ TEST(any_change_fails_and_leaves_no_plaintext)
     struct stamp stamp;
     uint8_t *const targets[] = { cold, cold + PAGE_BYTES - 1, stamp.nonce, stamp.tag + TAG_BYTES - 1 };
 
-    assert_ok(sealer_init(&sealer, key));
+    assert_ok(sealer_init(&sealer, key, "page"));
     for (int encrypted = 0; encrypted <= 1; encrypted++) {
         uint8_t *sealed = encrypted ? cold : NULL;
 

@@ -1,0 +1,23 @@
+/* listing.h (trusted): read-only tables that show one moment. A scan makes all of its rows when it starts. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "sql/database.h"
+
+enum {
+    LISTING_COLUMNS_MAX = 16
+};
+
+struct listing {
+    const char *name;
+    const char *schema; /* a CREATE TABLE statement */
+    unsigned column_count;
+    /* Writes whole rows of values. */
+    ss_status (*list)(struct database *database, struct writer *rows, struct ss_error *error);
+};
+
+extern const struct listing stats_listing, violations_listing;
+
+/* A SQLite result code. */
+int register_listing(sqlite3 *db, const struct listing *listing, struct database *database);

@@ -1,0 +1,137 @@
+/* checkpoint.c (trusted): making the map in the file the database's state, and giving space back.
+ *
+ * The order: anchor what the log holds; pages; sync; the spare header; sync; the anchor; the other header.
+ * Only then does the log start again, and are the slots of the last checkpoint free. */
+#include <string.h>
+
+#include "store/internal.h"
+
+ss_status store_plan_checkpoint(struct store *store, struct ss_error *error)
+{
+    if (store_settle(store, error) || prepare_to_put(store, error))
+        return error->status;
+    space_plan(&store->space);
+    return SS_OK;
+}
+
+void store_leave_out(struct store *store, const struct page_ref *ref)
+{
+    space_leave_out(&store->space, ref->slot);
+}
+
+static ss_status write_header(struct store *store, unsigned place, const uint8_t *block,
+                              struct ss_error *error)
+{
+    int64_t result = host_file_write(store->file, place * HEADER_BYTES, block, HEADER_BYTES);
+
+    return host_status(result, error) ? die(store, error) : SS_OK;
+}
+
+/* An old header may linger through a crash, unless it unwraps a key that is no longer wanted. */
+static ss_status publish(struct store *store, unsigned place, const uint8_t *block,
+                         const struct anchor_value *value, struct ss_error *error)
+{
+    lock_acquire(&store->settling);
+    bool failed = sync_or_die(store, store->file, FILE_SYNC, error) ||
+                  write_header(store, place, block, error) ||
+                  sync_or_die(store, store->file, FILE_SYNC, error) || move_anchor(store, value, error) ||
+                  write_header(store, !place, block, error) ||
+                  (store->keys_changed && sync_or_die(store, store->file, FILE_SYNC, error));
+    lock_release(&store->settling);
+    return failed ? error->status : SS_OK;
+}
+
+ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct ss_error *error)
+{
+    struct header next = store->header;
+    struct anchor_value value = { .commit = store->end.value.commit + 1 };
+    uint8_t block[HEADER_BYTES];
+    uint64_t slots_present = 0;
+
+    memcpy(next.id, store->id, DATABASE_ID_BYTES);
+    next.commit = value.commit;
+    next.place = !next.place;
+    next.map = *map;
+    if (write_free_list(store, &next.free_list, error))
+        return error->status;
+    next.slot_count = space_planned_end(&store->space);
+    if (check_size(store, next.slot_count, &slots_present, error))
+        return error->status;
+    if (!header_seal(&next, &live_keys(store)->header, block))
+        return store_no_memory(error);
+    memcpy(value.head, block + HEADER_DIGEST_AT, DIGEST_BYTES);
+    memcpy(value.header, value.head, DIGEST_BYTES);
+    if (publish(store, next.place, block, &value, error))
+        return error->status;
+
+    store->header = next;
+    memcpy(store->header_block, block, HEADER_BYTES);
+    store->end = (struct log_position){ .value = value };
+    store->loose = store->keys_changed = store->log_lost = false;
+    space_commit(&store->space);
+    return SS_OK;
+}
+
+uint64_t store_shrink_limit(struct store *store)
+{
+    uint64_t used = space_used(&store->space), slack = used / 64 + 2;
+
+    return store->header.slot_count > used + slack && !has_older_readers(store) ? used + 1 : 0;
+}
+
+static bool wipe_free_slots(struct store *store)
+{
+    static const uint8_t zeroes[PAGE_BYTES];
+    struct ss_error error;
+    bool wiped = true;
+
+    for (uint64_t slot = 0; slot < store->space.count && wiped; slot++)
+        if (space_is_free(&store->space, slot))
+            wiped = host_file_write(store->file, slot_offset(slot), zeroes, PAGE_BYTES) >= 0;
+    lock_acquire(&store->settling);
+    wiped = wiped && !sync_or_die(store, store->file, FILE_SYNC, &error);
+    lock_release(&store->settling);
+    return wiped;
+}
+
+bool store_trim(struct store *store, bool wipes)
+{
+    if (!store->write_locked || store->dead)
+        return false;
+    if (store_log_is_empty(store) && host_file_call(store->file, FILE_IS_IN_PLACE, 0) > 0) {
+        close_log(store);
+        host_file_call(store->file, FILE_REMOVE_LOG, 0);
+    }
+    if (has_older_readers(store))
+        return false;
+    space_trim(&store->space);
+
+    uint64_t end = slot_offset(store->space.count > store->header.slot_count ? store->space.count
+                                                                             : store->header.slot_count);
+    if (host_file_call(store->file, FILE_SIZE, 0) > (int64_t)end &&
+        host_file_call(store->file, FILE_TRUNCATE, end) < 0)
+        return false;
+    return !wipes || wipe_free_slots(store);
+}
+
+/* A writer in another process may be between its two headers, and a crash may have left it there. */
+ss_status store_check(struct store *store, const char **notice, struct ss_error *error)
+{
+    struct header_pair pair;
+    uint64_t slots_present = 0;
+    bool current = false;
+
+    *notice = NULL;
+    if (read_headers(store, &pair, error) || is_current(store, &current, error))
+        return error->status;
+    if (current && memcmp(pair.blocks[0], pair.blocks[1], HEADER_BYTES) != 0) {
+        if (store->is_backup)
+            return raise_alarm(store, alarm_at(store, EVENT_MODIFIED, store->header.commit, 0,
+                                               "one of its two headers is damaged. It can still be restored; "
+                                               "make another backup",
+                                               error));
+        *notice = "the spare header differs from the live one, as after a crash; the next write mends it";
+    }
+    return check_size(store, store->header.slot_count, &slots_present, error) ? error->status
+                                                                              : read_free_list(store, error);
+}

@@ -1,0 +1,157 @@
+/* internal.h (trusted): what the store's own files share. */
+#pragma once
+
+#include "platform/host_files.h"
+#include "store/anchor.h"
+#include "store/space.h"
+#include "store/store.h"
+
+enum {
+    NO_FILE = -1,
+    SLOTS_AT = 2 * HEADER_BYTES,
+    RECORD_PAGES_MAX = 110,
+    SHOWN_PATH_MAX = 256
+};
+
+struct keys {
+    uint8_t key[KEY_BYTES];
+    struct sealer pages, log, header;
+};
+
+struct log_position {
+    uint64_t offset;
+    struct anchor_value value; /* what the anchor would hold if the log ended here */
+};
+
+/* The first block of a log record. Its pages follow it. */
+struct record {
+    uint8_t previous[DIGEST_BYTES];
+    uint64_t anchored; /* the anchor's commit number when this was written */
+    bool ends_commit;
+    uint64_t size; /* the database's, after the commit */
+    uint32_t page_count;
+    struct {
+        uint64_t index;
+        struct stamp stamp;
+    } pages[RECORD_PAGES_MAX];
+};
+
+struct store {
+    char *path;
+    char shown_path[SHOWN_PATH_MAX]; /* quoted for a shell, where that is needed */
+    int64_t file, log;
+    bool writable, log_writable;
+    uint8_t id[DATABASE_ID_BYTES];
+    const struct anchor *anchor; /* NULL for a backup, and for a database that is yet to be adopted */
+    bool is_backup;
+
+    struct secret secret;
+    bool or_key_file;
+    uint8_t key_name[KEY_NAME_BYTES];
+    struct keys keys[2];
+    bool keys_changed; /* since the live checkpoint */
+
+    bool loaded; /* the caller's map is the state at `end` */
+    struct header header;
+    uint8_t header_block[HEADER_BYTES];
+    struct log_position end;
+    struct event alarm; /* not yet logged */
+
+    bool write_locked, has_written;
+    struct space space;
+    bool knows_free_slots;
+    bool loose, reuses_slots;
+
+    bool appending, log_lost;
+    struct log_position appended; /* within the commit that is being logged */
+    struct record record;
+
+    struct lock pending_lock;
+    struct anchor_value pending; /* the last commit logged */
+    _Atomic uint64_t pending_commit;
+    _Atomic bool log_is_new;
+
+    struct lock settling;
+    struct anchor_value anchored;
+    _Atomic uint64_t anchored_commit;
+    _Atomic bool dead; /* set after `cause_of_death` */
+    struct ss_error cause_of_death;
+
+    _Alignas(8) uint8_t sealed[PAGE_BYTES];
+};
+
+static inline struct keys *keys_of(struct store *store, unsigned file_key)
+{
+    return &store->keys[file_key == 2];
+}
+
+static inline struct keys *live_keys(struct store *store)
+{
+    return keys_of(store, store->header.file_key);
+}
+
+static inline uint64_t slot_offset(uint64_t slot)
+{
+    return SLOTS_AT + slot * PAGE_BYTES;
+}
+
+/* failure.c. An alarm words a violation and keeps its event, which is logged only when it is raised: what a
+ * reader sees while another process checkpoints may look like one. */
+ss_status alarm_at(struct store *store, enum event_kind kind, uint64_t found, uint64_t expected,
+                   const char *what, struct ss_error *error);
+ss_status raise_alarm(struct store *store, ss_status status);
+ss_status store_no_memory(struct ss_error *error);
+ss_status store_was_moved(const struct store *store, struct ss_error *error);
+ss_status check_alive(const struct store *store, struct ss_error *error);
+
+/* settle.c. The caller holds `settling`. Any failure kills the store. */
+ss_status sync_or_die(struct store *store, int64_t file, enum file_call call, struct ss_error *error);
+ss_status move_anchor(struct store *store, const struct anchor_value *next, struct ss_error *error);
+ss_status die(struct store *store, struct ss_error *error);
+/* These take the locks that they need. */
+void note_pending(struct store *store, const struct anchor_value *value);
+void note_anchored(struct store *store, const struct anchor_value *value);
+
+/* open.c. Both places, zeroed past the file's end. */
+struct header_pair {
+    uint8_t blocks[2][HEADER_BYTES];
+    struct header headers[2];
+    enum header_state states[2];
+    bool cut_short;
+};
+
+ss_status read_headers(const struct store *store, struct header_pair *pair, struct ss_error *error);
+/* Of the whole ones, with this id if one is given; -1 if there is none. */
+int newest_header(const struct header_pair *pair, const uint8_t *id);
+ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_present,
+                     struct ss_error *error);
+
+/* keys.c */
+ss_status unlock_header(struct store *store, const uint8_t *block, struct header *header,
+                        struct ss_error *error);
+ss_status choose_new_key(struct store *store, struct ss_error *error);
+void keys_destroy(struct keys *keys);
+
+/* refresh.c */
+ss_status is_current(struct store *store, bool *current, struct ss_error *error);
+
+/* pages.c */
+ss_status prepare_to_put(struct store *store, struct ss_error *error);
+bool has_older_readers(const struct store *store);
+
+/* free_list.c */
+ss_status read_free_list(struct store *store, struct ss_error *error);
+ss_status write_free_list(struct store *store, struct page_ref *first, struct ss_error *error);
+
+/* log.c */
+void close_log(struct store *store);
+void write_record(const struct record *record, struct writer *writer);
+bool read_record(struct reader *reader, struct record *record);
+
+/* replay.c */
+ss_status replay_log(struct store *store, const struct anchor_value *target, const struct replay *replay,
+                     struct ss_error *error);
+/* Follows the records past the loaded state. `*last` is its last whole commit, and `*anchored` the highest
+ * commit number that any of them saw in the anchor. */
+ss_status survey_log(struct store *store, struct anchor_value *last, uint64_t *anchored,
+                     struct ss_error *error);

@@ -1,0 +1,159 @@
+/* log.c (trusted): appending commits to the redo log.
+ *
+ * A record is one sealed block and its pages, so no record shares a sector with another. The block holds the
+ * pages' stamps and the digest of the block before it; the first holds the header's. After a checkpoint the
+ * log starts again at its beginning, and what is left of older records follows from nothing. */
+#include <string.h>
+
+#include "store/internal.h"
+
+#define LOG_BYTES_MAX ((uint64_t)8 << 20)
+
+void write_record(const struct record *record, struct writer *writer)
+{
+    write_bytes(writer, record->previous, DIGEST_BYTES);
+    write_u64(writer, record->anchored);
+    write_u8(writer, record->ends_commit);
+    write_u64(writer, record->size);
+    write_u32(writer, record->page_count);
+    for (uint32_t i = 0; i < record->page_count; i++) {
+        write_u64(writer, record->pages[i].index);
+        write_bytes(writer, &record->pages[i].stamp, sizeof(struct stamp));
+    }
+}
+
+bool read_record(struct reader *reader, struct record *record)
+{
+    read_into(reader, record->previous, DIGEST_BYTES);
+    record->anchored = read_u64(reader);
+    record->ends_commit = read_u8(reader);
+    record->size = read_u64(reader);
+    record->page_count = read_u32(reader);
+    reader->failed |= record->page_count > RECORD_PAGES_MAX || record->size > FILE_BYTES_MAX;
+    for (uint32_t i = 0; i < record->page_count && !reader->failed; i++) {
+        record->pages[i].index = read_u64(reader);
+        read_into(reader, &record->pages[i].stamp, sizeof(struct stamp));
+        reader->failed |= record->pages[i].index >= FILE_BYTES_MAX / PAGE_BYTES;
+    }
+    return !reader->failed;
+}
+
+void close_log(struct store *store)
+{
+    if (store->log >= 0)
+        host_file_call(store->log, FILE_CLOSE, 0);
+    store->log = NO_FILE;
+    store->log_writable = false;
+}
+
+bool store_can_log(const struct store *store, uint64_t page_count)
+{
+    uint64_t blocks = page_count + page_count / RECORD_PAGES_MAX + 1;
+
+    return !store->loose && !store->log_lost && store->end.offset + blocks * PAGE_BYTES <= LOG_BYTES_MAX;
+}
+
+bool store_log_is_empty(const struct store *store)
+{
+    return !store->end.offset;
+}
+
+bool store_log_is_lost(const struct store *store)
+{
+    return store->log_lost && store->write_locked && !store->dead;
+}
+
+/* Another process deletes an empty log when it closes, so a handle is good only while the log has commits. */
+static ss_status open_to_append(struct store *store, struct ss_error *error)
+{
+    if (store->log_writable && store->end.offset)
+        return SS_OK;
+    close_log(store);
+    if (host_status(store->log = host_file_call(store->file, FILE_OPEN_LOG, 1), error))
+        return error->status;
+    store->log_writable = true;
+    store->log_is_new = !store->end.offset;
+    return SS_OK;
+}
+
+static ss_status begin_commit(struct store *store, struct ss_error *error)
+{
+    if (store->appending)
+        return SS_OK;
+    if (check_alive(store, error) || open_to_append(store, error))
+        return error->status;
+
+    int64_t size = host_file_call(store->log, FILE_SIZE, 0);
+    if (size < 0)
+        return host_status(size, error);
+    if ((uint64_t)size < store->end.offset) {
+        store->log_lost = true;
+        store->alarm = (struct event){ .kind = EVENT_TRUNCATED, .commit_expected = store->end.value.commit };
+        return raise_alarm(store, ss_fail(error, SS_HOST,
+                                          "the log of %s was cut short or deleted while it was open. Earlier "
+                                          "commits are being saved from memory; run this one again",
+                                          store->shown_path));
+    }
+    store->appending = true;
+    store->appended = store->end;
+    store->record.page_count = 0;
+    return SS_OK;
+}
+
+static ss_status write_block(struct store *store, uint64_t block, struct ss_error *error)
+{
+    uint64_t offset = store->appended.offset + block * PAGE_BYTES;
+
+    return host_status(host_file_write(store->log, offset, store->sealed, PAGE_BYTES), error);
+}
+
+static ss_status end_record(struct store *store, bool ends_commit, uint64_t size, struct ss_error *error)
+{
+    uint8_t plain[PAGE_BYTES - sizeof(struct stamp)];
+    struct writer writer = writer_into(plain, sizeof plain);
+    struct record *record = &store->record;
+    struct log_position *at = &store->appended;
+
+    memcpy(record->previous, at->value.head, DIGEST_BYTES);
+    record->anchored = store->anchored_commit;
+    record->ends_commit = ends_commit;
+    record->size = size;
+    write_record(record, &writer);
+    if (writer.failed || !seal_record(&live_keys(store)->log, store->sealed, 0, plain, sizeof plain) ||
+        !digest_of(store->sealed, PAGE_BYTES, at->value.head))
+        return store_no_memory(error);
+    if (write_block(store, 0, error))
+        return error->status;
+    at->offset += (1 + (uint64_t)record->page_count) * PAGE_BYTES;
+    at->value.commit += ends_commit;
+    record->page_count = 0;
+    return SS_OK;
+}
+
+ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *page, struct ss_error *error)
+{
+    struct record *record = &store->record;
+
+    if (begin_commit(store, error) ||
+        (record->page_count == RECORD_PAGES_MAX && end_record(store, false, 0, error)))
+        return error->status;
+    record->pages[record->page_count].index = index;
+    if (!seal_page(&live_keys(store)->log, page, store->sealed, &record->pages[record->page_count].stamp))
+        return store_no_memory(error);
+    return write_block(store, ++record->page_count, error);
+}
+
+ss_status store_log_commit(struct store *store, uint64_t size, struct ss_error *error)
+{
+    if (begin_commit(store, error) || end_record(store, true, size, error))
+        return error->status;
+    store->appending = false;
+    store->end = store->appended;
+    note_pending(store, &store->end.value);
+    return SS_OK;
+}
+
+void store_log_abandon(struct store *store)
+{
+    store->appending = false;
+}

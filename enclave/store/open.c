@@ -1,0 +1,221 @@
+/* open.c (trusted): a store's life, and telling what a file is. */
+#include <string.h>
+
+#include <openssl/crypto.h>
+
+#include "common/heap.h"
+#include "store/internal.h"
+
+/* A path too long to show ends in "...", inside its quotes. */
+static void show_path(const char *path, char shown[SHOWN_PATH_MAX])
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/.,+-@%";
+    const size_t reserve = sizeof "'\\''...'";
+    struct writer writer = writer_into(shown, SHOWN_PATH_MAX);
+    size_t quotes = path[strspn(path, plain)] != '\0';
+
+    write_bytes(&writer, "'", quotes);
+    for (; *path && writer.size < SHOWN_PATH_MAX - reserve; path++)
+        write_bytes(&writer, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
+    write_bytes(&writer, "...", *path ? 3 : 0);
+    write_bytes(&writer, "'", quotes);
+}
+
+static ss_status open_file(const char *path, bool to_write, struct store **opened, struct ss_error *error)
+{
+    struct store *store = *opened = heap_zeroed(sizeof *store);
+
+    if (!store)
+        return store_no_memory(error);
+    store->file = store->log = NO_FILE;
+    lock_init(&store->pending_lock, false);
+    lock_init(&store->settling, false);
+    if (!(store->path = heap_zeroed(strlen(path) + 1)))
+        return store_no_memory(error);
+    memcpy(store->path, path, strlen(path));
+    show_path(path, store->shown_path);
+    if (host_status(store->file = host_file_open(path, to_write), error))
+        return error->status;
+    store->writable = to_write && host_file_call(store->file, FILE_IS_WRITABLE, 0) > 0;
+    return SS_OK;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    close_log(store);
+    if (store->file >= 0)
+        host_file_call(store->file, FILE_CLOSE, 0);
+    keys_destroy(&store->keys[0]);
+    keys_destroy(&store->keys[1]);
+    space_clear(&store->space);
+    heap_free(store->path);
+    OPENSSL_cleanse(store, sizeof *store);
+    heap_free(store);
+}
+
+static ss_status keep_if_opened(ss_status status, struct store **store)
+{
+    if (status) {
+        store_close(*store);
+        *store = NULL;
+    }
+    return status;
+}
+
+ss_status read_headers(const struct store *store, struct header_pair *pair, struct ss_error *error)
+{
+    int64_t size = host_file_read(store->file, 0, pair->blocks[0], sizeof pair->blocks);
+
+    if (size < 0)
+        return host_status(size, error);
+    memset((uint8_t *)pair->blocks + size, 0, sizeof pair->blocks - (size_t)size);
+    pair->cut_short = (size_t)size < sizeof pair->blocks;
+    for (int place = 0; place < 2; place++)
+        pair->states[place] = header_parse(pair->blocks[place], &pair->headers[place]);
+    return SS_OK;
+}
+
+int newest_header(const struct header_pair *pair, const uint8_t *id)
+{
+    int newest = -1;
+
+    for (int place = 0; place < 2; place++)
+        if (pair->states[place] == HEADER_WHOLE &&
+            (!id || memcmp(pair->headers[place].id, id, DATABASE_ID_BYTES) == 0) &&
+            (newest < 0 || pair->headers[place].commit > pair->headers[newest].commit))
+            newest = place;
+    return newest;
+}
+
+static ss_status not_a_database(const struct store *store, const char *what, const char *command,
+                                struct ss_error *error)
+{
+    ss_fail(error, SS_INVALID, "%s is %s%s%s", store->shown_path, what, command,
+            *command ? store->shown_path : "");
+    error->sqlite_code = CODE_NOT_A_DATABASE;
+    return SS_INVALID;
+}
+
+static ss_status explain_no_header(struct store *store, const struct header_pair *pair,
+                                   struct ss_error *error)
+{
+    if (memcmp(pair->blocks[0], "SQLite format 3", sizeof "SQLite format 3") == 0)
+        return not_a_database(store, "a plain SQLite file, and was left as it is. ",
+                              "Copy it into a protected database with: sqlshield import NEW.db ", error);
+    if (pair->states[0] == HEADER_TOO_NEW || pair->states[1] == HEADER_TOO_NEW)
+        return not_a_database(store, "in the format of a later sqlshield: open it with that version", "",
+                              error);
+    if (pair->states[0] == HEADER_FOREIGN && pair->states[1] == HEADER_FOREIGN)
+        return not_a_database(store, "not a sqlshield database", "", error);
+    memcpy(store->id, pair->blocks[pair->states[0] == HEADER_FOREIGN] + HEADER_ID_AT, DATABASE_ID_BYTES);
+    return raise_alarm(store, alarm_at(store, pair->cut_short ? EVENT_TRUNCATED : EVENT_MODIFIED, 0, 0,
+                                       "both of its headers are damaged. Put a backup in its place with "
+                                       "`sqlshield restore`",
+                                       error));
+}
+
+/* An adoption that was cut short leaves a header with a new id that no anchor knows; it never happened. */
+static int prefer_anchored(const struct store *store, const struct header_pair *pair, int newest)
+{
+    struct anchor_value value = { 0 };
+    struct ss_error later;
+
+    if (!store->anchor || pair->states[!newest] != HEADER_WHOLE ||
+        memcmp(pair->headers[0].id, pair->headers[1].id, DATABASE_ID_BYTES) == 0 ||
+        store->anchor->read(store->anchor, pair->headers[newest].id, false, &value, &later))
+        return newest;
+    return value.commit ? newest : !newest;
+}
+
+static ss_status identify(struct store *store, enum purpose purpose, struct ss_error *error)
+{
+    struct header_pair pair;
+
+    if (read_headers(store, &pair, error))
+        return error->status;
+
+    int place = newest_header(&pair, NULL);
+    if (place < 0)
+        return explain_no_header(store, &pair, error);
+    store->is_backup = pair.headers[place].flags & HEADER_BACKUP;
+    if (store->is_backup && purpose != PURPOSE_VERIFY && purpose != PURPOSE_RESTORE)
+        return not_a_database(store, "a backup: make a database of it with `sqlshield restore`", "", error);
+    if (!store->is_backup && purpose == PURPOSE_RESTORE)
+        return ss_fail(error, SS_INVALID,
+                       "%s is a database, not a backup: to go on from an old copy, use `sqlshield adopt`",
+                       store->shown_path);
+    store->anchor = store->is_backup || purpose == PURPOSE_ADOPT ? NULL : &file_anchor;
+    store->header = pair.headers[prefer_anchored(store, &pair, place)];
+    memcpy(store->id, store->header.id, DATABASE_ID_BYTES);
+    return SS_OK;
+}
+
+ss_status store_open(const char *path, const struct store_access *access, struct store **store,
+                     struct ss_error *error)
+{
+    ss_status status =
+        open_file(path, access->purpose == PURPOSE_WRITE || access->purpose == PURPOSE_ADOPT, store, error);
+
+    if (!status) {
+        (*store)->secret = *access->secret;
+        (*store)->or_key_file = access->or_key_file;
+        status = identify(*store, access->purpose, error);
+    }
+    /* No anchor would show a commit that came between reading the log and taking the lock. */
+    if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable)
+        status = host_status(host_file_call((*store)->file, FILE_LOCK_WRITE, 0), error);
+    return keep_if_opened(status, store);
+}
+
+/* Nobody else knows of the file, so it counts as locked, loaded and all loose. */
+static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_error *error)
+{
+    if (!store->writable || host_file_call(store->file, FILE_SIZE, 0) != 0)
+        return ss_fail(error, SS_INVALID, "%s is not an empty file that can be written", store->shown_path);
+    store->is_backup = flags & HEADER_BACKUP;
+    store->anchor = store->is_backup ? NULL : &file_anchor;
+    store->header.flags = flags;
+    store->loaded = store->write_locked = store->loose = true;
+    store->knows_free_slots = store->reuses_slots = true;
+    return random_bytes(store->id, DATABASE_ID_BYTES) ? choose_new_key(store, error) : store_no_memory(error);
+}
+
+ss_status store_create(const char *path, const struct secret *secret, bool encrypts, struct store **store,
+                       struct ss_error *error)
+{
+    ss_status status = open_file(path, true, store, error);
+
+    if (!status && !(status = start_afresh(*store, encrypts ? HEADER_ENCRYPTED : 0, error)))
+        status = store_change_keys(*store, &(struct key_change){ .add = secret, .label = "" }, error);
+    return keep_if_opened(status, store);
+}
+
+ss_status store_create_copy(const char *path, const struct store *source, struct store **store,
+                            struct ss_error *error)
+{
+    ss_status status = open_file(path, true, store, error);
+
+    if (!status) {
+        struct header *header = &(*store)->header;
+
+        memcpy(header->key_slots, source->header.key_slots, sizeof header->key_slots);
+        header->key_slot_count = source->header.key_slot_count;
+        header->last_key_number = source->header.last_key_number;
+        (*store)->end.value.commit = source->end.value.commit - 1; /* so the copy gets the source's number */
+        status = start_afresh(*store, HEADER_ENCRYPTED | (source->is_backup ? 0 : HEADER_BACKUP), error);
+    }
+    if (!status && (*store)->is_backup)
+        memcpy((*store)->id, source->id, DATABASE_ID_BYTES);
+    return keep_if_opened(status, store);
+}
+
+struct store_facts store_facts(const struct store *store)
+{
+    return (struct store_facts){ .path = store->path,
+                                 .header = &store->header,
+                                 .commit = store->end.value.commit,
+                                 .writable = store->writable,
+                                 .key_name = store->key_name };
+}

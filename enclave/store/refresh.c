@@ -1,0 +1,236 @@
+/* refresh.c (trusted): bringing a reader to the state that the anchor names, and refusing any other.
+ *
+ * A reader takes no lock that a writer waits for. It says which checkpoint it may be reading before it looks
+ * at the anchor, so no slot of what it then finds is reused. Headers and the log are overwritten only after
+ * the anchor has moved on, so a violation is real if the anchor still stands where it did. */
+#include <string.h>
+
+#include "store/internal.h"
+
+enum {
+    TRIES_MAX = 100
+};
+
+static const char old_copy[] = "It is an old copy, or another copy of it has been written since";
+
+static bool same_value(const struct anchor_value *a, const struct anchor_value *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static ss_status read_anchor(const struct store *store, bool durably, struct anchor_value *value,
+                             struct ss_error *error)
+{
+    return store->anchor->read(store->anchor, store->id, durably, value, error);
+}
+
+/* Notices a file that was overwritten in place, as by cp or an adoption, without reading all of a header. */
+static bool header_is_in_place(const struct store *store)
+{
+    uint8_t digest[DIGEST_BYTES];
+
+    for (unsigned copy = 0; copy < 2; copy++)
+        if (host_file_read(store->file, (store->header.place ^ copy) * HEADER_BYTES + HEADER_DIGEST_AT,
+                           digest, sizeof digest) == sizeof digest &&
+            memcmp(digest, store->end.value.header, sizeof digest) == 0)
+            return true;
+    return false;
+}
+
+ss_status is_current(struct store *store, bool *current, struct ss_error *error)
+{
+    struct anchor_value value = store->end.value;
+    ss_status status = store->loaded && store->anchor ? read_anchor(store, false, &value, error) : SS_OK;
+
+    *current = !status && store->loaded && same_value(&value, &store->end.value) && header_is_in_place(store);
+    return status;
+}
+
+static ss_status take_header(struct store *store, struct header_pair *pair, int place, struct ss_error *error)
+{
+    struct header *header = &pair->headers[place];
+    const uint8_t *digest = pair->blocks[place] + HEADER_DIGEST_AT;
+
+    if (unlock_header(store, pair->blocks[place], header, error))
+        return error->status;
+    if (store->is_backup != ((header->flags & HEADER_BACKUP) != 0))
+        return alarm_at(store, EVENT_REPLACED, header->commit, 0, "it changed while it was being opened",
+                        error);
+    store->header = *header;
+    memcpy(store->header_block, pair->blocks[place], HEADER_BYTES);
+    store->end = (struct log_position){ .value.commit = header->commit };
+    memcpy(store->end.value.head, digest, DIGEST_BYTES);
+    memcpy(store->end.value.header, digest, DIGEST_BYTES);
+    return SS_OK;
+}
+
+static int header_named_by(const struct header_pair *pair, const struct anchor_value *anchor)
+{
+    for (int place = 0; place < 2; place++)
+        if (pair->states[place] == HEADER_WHOLE &&
+            memcmp(pair->blocks[place] + HEADER_DIGEST_AT, anchor->header, DIGEST_BYTES) == 0)
+            return place;
+    return -1;
+}
+
+static ss_status explain_lost_header(struct store *store, const struct header_pair *pair, uint64_t expected,
+                                     struct ss_error *error)
+{
+    if (newest_header(pair, NULL) >= 0 && newest_header(pair, store->id) < 0)
+        return alarm_at(
+            store, EVENT_REPLACED, 0, expected,
+            "it became another database while it was open. If you adopted or replaced it, open it "
+            "again",
+            error);
+    return alarm_at(store, pair->cut_short ? EVENT_TRUNCATED : EVENT_MODIFIED, 0, expected,
+                    "its header is damaged. Put a backup in its place with `sqlshield restore`", error);
+}
+
+static ss_status stale_anchor(struct store *store, uint64_t found, uint64_t anchored, struct ss_error *error)
+{
+    return alarm_at(store, EVENT_UNANCHORED, found, anchored,
+                    anchored ? "its anchor is older than it is" : "its anchor is missing", error);
+}
+
+/* A crash can leave one header that is one commit past the anchor, beside the one that the anchor names. */
+static ss_status find_header(struct store *store, const struct anchor_value *anchor, struct ss_error *error)
+{
+    struct header_pair pair;
+
+    if (read_headers(store, &pair, error))
+        return error->status;
+
+    int newest = newest_header(&pair, store->id), named = anchor ? header_named_by(&pair, anchor) : newest;
+    if (newest < 0)
+        return explain_lost_header(store, &pair, anchor ? anchor->commit : 0, error);
+
+    uint64_t found = pair.headers[newest].commit;
+    if (!anchor || (named >= 0 && found <= anchor->commit + 1))
+        return take_header(store, &pair, named, error);
+    /* Whoever has neither the key nor the anchor hears of the key. */
+    if (!anchor->commit && take_header(store, &pair, newest, error))
+        return error->status;
+    if (found > anchor->commit)
+        return stale_anchor(store, found, anchor->commit, error);
+    return alarm_at(store, found == anchor->commit ? EVENT_FORKED : EVENT_ROLLED_BACK, found, anchor->commit,
+                    old_copy, error);
+}
+
+void store_unload(struct store *store)
+{
+    store->loaded = store->knows_free_slots = store->loose = store->keys_changed = store->log_lost = false;
+    space_clear(&store->space);
+}
+
+static ss_status restart(struct store *store, const struct anchor_value *anchor, const struct replay *replay,
+                         struct ss_error *error)
+{
+    store_unload(store);
+    close_log(store);
+    if (find_header(store, anchor, error))
+        return error->status;
+    return replay->restart(replay->context, &store->header.map, error);
+}
+
+/* Records past the anchor were never acknowledged, unless one of them saw the anchor further on. */
+static ss_status check_tail(struct store *store, struct ss_error *error)
+{
+    struct anchor_value last, now;
+    uint64_t seen = 0;
+
+    if (survey_log(store, &last, &seen, error))
+        return error->status;
+    if (seen <= store->end.value.commit)
+        return SS_OK;
+    if (read_anchor(store, false, &now, error))
+        return error->status;
+    return seen <= now.commit ? SS_OK : stale_anchor(store, last.commit, now.commit, error);
+}
+
+static ss_status catch_up(struct store *store, const struct anchor_value *anchor, const struct replay *replay,
+                          struct ss_error *error)
+{
+    bool follows = store->loaded && header_is_in_place(store) &&
+                   memcmp(anchor->header, store->end.value.header, DIGEST_BYTES) == 0;
+
+    if (anchor->commit < store->anchored_commit)
+        return stale_anchor(store, store->anchored_commit, anchor->commit, error);
+    if ((!follows && restart(store, anchor, replay, error)) || replay_log(store, anchor, replay, error) ||
+        (!follows && check_tail(store, error)))
+        return error->status;
+    note_anchored(store, anchor);
+    return SS_OK;
+}
+
+/* With no anchor to go by: the newest header and, but for a backup, every whole commit after it. */
+static ss_status take_on_trust(struct store *store, const struct replay *replay, struct ss_error *error)
+{
+    struct anchor_value last;
+    uint64_t seen = 0;
+
+    if (restart(store, NULL, replay, error))
+        return error->status;
+    if (store->is_backup)
+        return SS_OK;
+    return survey_log(store, &last, &seen, error) ? error->status : replay_log(store, &last, replay, error);
+}
+
+static ss_status follow_anchor(struct store *store, const struct replay *replay, struct ss_error *error)
+{
+    struct anchor_value before, after;
+
+    if (read_anchor(store, true, &before, error))
+        return error->status;
+    for (unsigned tries = 0; tries < TRIES_MAX; tries++, before = after) {
+        struct ss_error second_error;
+        bool was_loaded = store->loaded;
+        ss_status status = catch_up(store, &before, replay, error);
+
+        if (status != SS_VIOLATION || !store->alarm.kind)
+            return status;
+        store_unload(store);
+        if (read_anchor(store, true, &after, &second_error) || (same_value(&before, &after) && !was_loaded))
+            return status;
+        raise_alarm(store, SS_OK);
+    }
+    return ss_fail(error, SS_BUSY, "database is locked: %s changes faster than it can be read",
+                   store->shown_path);
+}
+
+static ss_status lock_to_read(const struct store *store, uint64_t checkpoint, struct ss_error *error)
+{
+    return host_status(host_file_call(store->file, FILE_LOCK_READ, checkpoint), error);
+}
+
+static ss_status refresh(struct store *store, const struct replay *replay, struct ss_error *error)
+{
+    ss_status status =
+        store->anchor ? follow_anchor(store, replay, error) : take_on_trust(store, replay, error);
+
+    /* Its log now goes by another name, so what is missing from this one proves nothing. */
+    if (status == SS_VIOLATION && store->alarm.kind &&
+        host_file_call(store->file, FILE_IS_IN_PLACE, 0) == 0) {
+        raise_alarm(store, SS_OK);
+        status = store_was_moved(store, error);
+    }
+    if (status)
+        store_unload(store);
+    store->loaded = !status;
+    return status ? raise_alarm(store, status) : lock_to_read(store, store->header.commit, error);
+}
+
+ss_status store_begin_read(struct store *store, const struct replay *replay, struct ss_error *error)
+{
+    /* While this process has the write lock, it is at or past the anchor. */
+    bool current = store->loaded && store->write_locked;
+
+    if (check_alive(store, error) || lock_to_read(store, store->loaded ? store->header.commit : 0, error) ||
+        (!current && (store_settle(store, error) || is_current(store, &current, error))))
+        return error->status;
+    return current ? SS_OK : refresh(store, replay, error);
+}
+
+void store_end_read(struct store *store)
+{
+    host_file_call(store->file, FILE_UNLOCK_READ, 0);
+}

@@ -1,0 +1,115 @@
+/* store.h (trusted): a database's file, log and anchor (docs/format.md). It stores the pages that the VME
+ * hands it, and knows the map only by its root.
+ *
+ * A commit is either a record in the log or a new checkpoint, and counts once the anchor names it. Nothing
+ * that the anchored state needs is ever overwritten. After a failed sync or anchor move, every call fails.
+ *
+ * A violation is sent to the violation log here. The caller lets one thread in at a time, but for
+ * store_settle and store_is_settled, which any thread may call at any time. */
+#pragma once
+
+#include "common/wire.h"
+#include "store/header.h"
+
+struct store;
+
+/* For the caller's map, as the store brings it up to date. */
+struct replay {
+    void *context;
+    ss_status (*restart)(void *context, const struct map_root *checkpoint, struct ss_error *error);
+    ss_status (*put)(void *context, uint64_t index, const uint8_t *page, struct ss_error *error);
+    ss_status (*resize)(void *context, uint64_t size, struct ss_error *error);
+};
+
+struct store_access {
+    enum purpose purpose;
+    const struct secret *secret;
+    bool or_key_file; /* if the secret opens no slot, ask the host for a key file */
+};
+
+/* Finds out what the file is. Keys and the anchor are checked by store_begin_read. */
+ss_status store_open(const char *path, const struct store_access *access, struct store **store,
+                     struct ss_error *error);
+/* A store in an empty file, which its first checkpoint makes a database. It has one key slot, for `secret`.
+ */
+ss_status store_create(const char *path, const struct secret *secret, bool encrypts, struct store **store,
+                       struct ss_error *error);
+/* The same with the key slots of `source` and a new key: a backup of a database, or a database from a backup.
+ */
+ss_status store_create_copy(const char *path, const struct store *source, struct store **store,
+                            struct ss_error *error);
+void store_close(struct store *store);
+
+struct store_facts {
+    const char *path;
+    const struct header *header; /* the live checkpoint's; only the host's word until the first read */
+    uint64_t commit;
+    bool writable;
+    const uint8_t *key_name; /* of the slot that opened it */
+};
+
+struct store_facts store_facts(const struct store *store);
+
+/* refresh.c. Until store_end_read, no other process overwrites what the map now leads to. */
+ss_status store_begin_read(struct store *store, const struct replay *replay, struct ss_error *error);
+void store_end_read(struct store *store);
+/* The caller has dropped its map, so the next read starts from the checkpoint. */
+void store_unload(struct store *store);
+
+/* writer.c. Within a read. SS_BUSY if another process is writing, or has committed since the read began. A
+ * file that has been moved is written only `to_close` it. */
+ss_status store_begin_write(struct store *store, bool to_close, struct ss_error *error);
+/* Lets other processes write, unless commits are unsettled or pages are loose. */
+void store_end_write(struct store *store);
+bool store_has_written(const struct store *store);
+
+/* pages.c. A page is loose from when it is put until a checkpoint keeps it. Other processes take its slot for
+ * free, so the map must be checkpointed or dropped before they may write. */
+ss_status store_put_page(struct store *store, const uint8_t *page, bool is_node, struct page_ref *ref,
+                         struct ss_error *error);
+/* SS_VIOLATION leaves `page` zeroed, and is not yet logged or worded: store_report_damage does that. */
+ss_status store_get_page(struct store *store, const struct page_ref *ref, uint8_t *page,
+                         struct ss_error *error);
+ss_status store_report_damage(struct store *store, uint64_t first_page, uint64_t last_page,
+                              struct ss_error *error);
+void store_release_page(struct store *store, const struct page_ref *ref);
+bool store_has_loose_pages(const struct store *store);
+
+/* log.c. A commit is its pages and then store_log_commit; after a failure the next page starts another. */
+bool store_can_log(const struct store *store, uint64_t page_count);
+ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *page, struct ss_error *error);
+ss_status store_log_commit(struct store *store, uint64_t size, struct ss_error *error);
+void store_log_abandon(struct store *store);
+bool store_log_is_empty(const struct store *store);
+/* The log was cut short, and only a checkpoint can save the commits that were in it. */
+bool store_log_is_lost(const struct store *store);
+/* Syncs and anchors every commit logged so far. Callers that arrive meanwhile share the next round. */
+ss_status store_settle(struct store *store, struct ss_error *error);
+bool store_is_settled(const struct store *store);
+
+/* checkpoint.c. Once every page of the map has been put: plan, leave out the pages that only older snapshots
+ * use, and write. The checkpoint is a commit, and is settled when this returns. */
+ss_status store_plan_checkpoint(struct store *store, struct ss_error *error);
+void store_leave_out(struct store *store, const struct page_ref *ref);
+ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct ss_error *error);
+/* After a checkpoint: the slot from which pages should move down for the file to shrink, or 0 if it is small
+ * already or an older reader needs it as it is. */
+uint64_t store_shrink_limit(struct store *store);
+/* Gives back an empty log and the free slots at the file's end; with `wipes`, zeroes the other free ones.
+ * False if a reader, or a failure, left some as they were. */
+bool store_trim(struct store *store, bool wipes);
+/* Checks what reading every page does not: the file's size, its free list and, for a backup, both headers.
+ * `*notice` is NULL, or a remark for the user. */
+ss_status store_check(struct store *store, const char **notice, struct ss_error *error);
+
+/* keys.c. A change takes effect with the next checkpoint. If that fails, the store must be unloaded. */
+struct key_change {
+    const struct secret *add;
+    const char *label;
+    uint32_t remove; /* a slot's number, or 0 */
+    bool rotates;    /* every page must then be put again */
+    bool encrypts;   /* with `rotates`: from now on */
+    bool adopts;
+};
+
+ss_status store_change_keys(struct store *store, const struct key_change *change, struct ss_error *error);

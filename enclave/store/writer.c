@@ -1,0 +1,98 @@
+/* writer.c (trusted): becoming the file's one writer. */
+#include <string.h>
+
+#include "store/internal.h"
+
+ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_present,
+                     struct ss_error *error)
+{
+    int64_t size = host_file_call(store->file, FILE_SIZE, 0);
+
+    if (size < 0)
+        return host_status(size, error);
+    if (slot_count && (uint64_t)size < slot_offset(slot_count))
+        return raise_alarm(store, alarm_at(store, EVENT_TRUNCATED, store->header.commit, 0,
+                                           "the file has been cut short. `sqlshield verify` names what is "
+                                           "lost, and `sqlshield restore` puts a backup in its place",
+                                           error));
+    *slots_present = size > SLOTS_AT ? ((uint64_t)size - SLOTS_AT) / PAGE_BYTES : 0;
+    return SS_OK;
+}
+
+/* A crash can leave beside the live header an old one, which still unwraps an old key, or one that was never
+ * anchored, whose pages are about to be overwritten and which an adoption would then take for the newest. */
+static ss_status mend_headers(struct store *store, struct ss_error *error)
+{
+    uint8_t blocks[2][HEADER_BYTES] = { 0 };
+    ss_status status = host_status(host_file_read(store->file, 0, blocks[0], sizeof blocks), error);
+
+    for (unsigned place = 0; place < 2 && !status; place++) {
+        if (memcmp(blocks[place], store->header_block, HEADER_BYTES) == 0)
+            continue;
+        lock_acquire(&store->settling);
+        if (sync_or_die(store, store->file, FILE_SYNC, error) ||
+            host_status(host_file_write(store->file, place * HEADER_BYTES, store->header_block, HEADER_BYTES),
+                        error) ||
+            sync_or_die(store, store->file, FILE_SYNC, error))
+            status = error->status;
+        lock_release(&store->settling);
+    }
+    return status;
+}
+
+static ss_status check_unchanged(struct store *store, struct ss_error *error)
+{
+    bool current = false;
+    ss_status status = is_current(store, &current, error);
+
+    if (status || current)
+        return status;
+    return ss_fail(error, SS_BUSY,
+                   "database is locked: another process has committed since this transaction began to read. "
+                   "Roll it back and try again, with BEGIN IMMEDIATE");
+}
+
+static ss_status take_over(struct store *store, bool to_close, struct ss_error *error)
+{
+    uint64_t slots_present = 0;
+
+    if (!to_close && host_file_call(store->file, FILE_IS_IN_PLACE, 0) == 0)
+        return store_was_moved(store, error);
+    if (check_unchanged(store, error) || check_size(store, store->header.slot_count, &slots_present, error))
+        return error->status;
+    return mend_headers(store, error);
+}
+
+ss_status store_begin_write(struct store *store, bool to_close, struct ss_error *error)
+{
+    if (check_alive(store, error))
+        return error->status;
+    if (!store->writable)
+        return ss_fail(error, SS_HOST, "%s is open for reading only: check its permissions",
+                       store->shown_path);
+    if (space_extend(&store->space, store->header.slot_count))
+        return store_no_memory(error);
+    if (store->write_locked)
+        return SS_OK;
+    if (host_status(host_file_call(store->file, FILE_LOCK_WRITE, 0), error))
+        return error->status;
+    if (take_over(store, to_close, error)) {
+        host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
+        return error->status;
+    }
+    store->write_locked = store->has_written = true;
+    return SS_OK;
+}
+
+void store_end_write(struct store *store)
+{
+    if (!store->write_locked || (!store->dead && (store->loose || !store_is_settled(store))))
+        return;
+    host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
+    store->write_locked = false;
+}
+
+bool store_has_written(const struct store *store)
+{
+    return store->has_written;
+}

@@ -1,0 +1,37 @@
+/* durable.h (trusted): VME files that live in a store (store/store.h), and what can be done with them beyond
+ * vme/file.h. Thread-safe.
+ *
+ * vme_commit publishes a commit to this process at once. Nobody may be told of it, or of anything read from
+ * it, until vme_settle has returned: that wait holds no lock, so commits that arrive meanwhile share one
+ * sync. */
+#pragma once
+
+#include "store/store.h"
+#include "vme/file.h"
+
+/* Takes over `store`, even if it fails. */
+ss_status vme_file_open(struct vme *vme, struct store *store, struct vme_file **file, struct ss_error *error);
+/* After its views. Folds the log into the file if this process wrote, and nobody else is writing. It fails if
+ * commits are not settled; `*log_remains` if they are safe, but only together with the log. */
+ss_status vme_file_close(struct vme_file *file, bool *log_remains, struct ss_error *error);
+
+/* NULL for a file in memory. */
+struct store *vme_store(const struct vme_file *file);
+ss_status vme_settle(struct vme_file *file, struct ss_error *error);
+/* Within a write: its commit is to give the file's free space back. */
+void vme_shrink_at_commit(struct vme_view *view);
+
+/* upkeep.c */
+
+/* A commit of its own, settled whatever PRAGMA synchronous says. SS_BUSY while the file has a view, or
+ * another process is writing. `*leaves_old_pages` if a reader kept the pages under the old key from being
+ * wiped. */
+ss_status vme_change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages,
+                          struct ss_error *error);
+/* Makes a store from store_create or store_create_copy a database, with the pages of a snapshot if one is
+ * given. It stops when the host's word at `untrusted_cancel` is not zero. The store is still the caller's to
+ * close. */
+ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_view *source,
+                         const volatile uint64_t *untrusted_cancel, struct ss_error *error);
+/* store_check, within a read. */
+ss_status vme_check_store(const struct vme_view *view, const char **notice, struct ss_error *error);
