@@ -134,6 +134,7 @@ IMAGE_OBJECTS_sealer := $(BUILD)/trusted/tests/sgx/sealer_image_sgx.o
 $(IMAGE_OBJECTS_sealer) $(BUILD)/host/tests/sgx/sealer_sgx.o: | $(BUILD)/edl/sealer_t.h
 
 $(BUILD)/sealer: $(BUILD)/edl/sealer_u.o $(addprefix $(BUILD)/host/,tests/sgx/sealer_sgx.o src/host/ocalls.o \
-		src/host/backend_sgx_runtime.o src/common/status.o)
+		src/host/backend_sgx_runtime.o src/host/heap.o $(patsubst %,src/common/%.o,cursor secret status wire)) \
+		$(BUILD)/host-storage.a
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $^ $(LIBRARIES) -o $@

@@ -15,9 +15,17 @@ FAKE_HOST_FLAGS := $(foreach call,memory_map memory_unmap clock time_zone,-Wl,--
 $(BUILD)/host/tests/%.o: HOST_FLAGS += -Itests
 $(BUILD)/host/tests/unit/%.o: HOST_FLAGS += -Ienclave
 
+# An archive, so that a program which defines a group of these OCALLs itself gets its own.
+HOST_STORAGE := $(BUILD)/host-storage.a
+$(HOST_STORAGE): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/host/ocall_*.c) $(patsubst %,src/host/%.c, \
+		anchor_file bundle bundle_merge disk event_chain event_log failure file_locks home key_files leftovers \
+		new_file places process real_path record recovery_key))
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
 $(BUILD)/tests/unit/%: $(BUILD)/host/tests/unit/%.o $(FAKE_HOST) $(ENGINE_OBJECTS) \
 		$(addprefix $(BUILD)/host/src/host/,ocalls.o processor.o sgx_support.o) \
-		$(BUILD)/trusted/enclave/platform/backend_sgx_string.o
+		$(BUILD)/trusted/enclave/platform/backend_sgx_string.o $(HOST_STORAGE)
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $(FAKE_HOST_FLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 

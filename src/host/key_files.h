@@ -24,7 +24,7 @@ enum {
     RECOVERY_KEY_TEXT_MAX = 96
 };
 
-/* "SQLSHIELD1-XXXXX-XXXXX-…", on one line. */
+/* "SQLSHIELD1-XXXX-XXXX-…", on one line. */
 void recovery_key_format(const struct secret *key, char text[RECOVERY_KEY_TEXT_MAX]);
 /* Whether the text is meant as a recovery key, typos or not, and so is no passphrase. */
 bool is_recovery_key(const char *text);

@@ -10,6 +10,8 @@
 
 #include "common/status.h"
 
+#define NEW_FILE_PREFIX ".sqlshield-new-"
+
 /* All zeroes is one that has not begun. */
 struct new_file {
     char temporary[PATH_MAX];   /* absolute; "" once published or discarded */

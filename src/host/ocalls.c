@@ -1,4 +1,6 @@
-/* ocalls.c (untrusted): the host's side of edl/host.edl. */
+/* ocalls.c (untrusted): the host's side of edl/host.edl, for memory and time. Each ocall_*.c has another
+ * part, so that a test can link a fake in its place. */
+#include <errno.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -25,6 +27,14 @@ void ocall_clock(int64_t *now)
 
     clock_gettime(CLOCK_REALTIME, &time);
     *now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+void ocall_sleep(uint32_t microseconds)
+{
+    struct timespec left = { .tv_sec = microseconds / 1000000, .tv_nsec = microseconds % 1000000 * 1000L };
+
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }
 
 static int64_t utc_offset_at(time_t time)

@@ -1,13 +1,34 @@
 #include "host/process.h"
 
+#include <signal.h>
+#include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* A handler, because programs that this one starts would inherit SIG_IGN. */
+static void survive_the_file_size_limit(void)
+{
+    const struct sigaction action = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
 /* Both, because a core handler that is a pipe ignores the limit, and suid_dumpable overrides the flag. */
-void host_harden_process(void)
+static void forbid_core_dumps(void)
 {
     const struct rlimit none = { 0, 0 };
 
     setrlimit(RLIMIT_CORE, &none);
     prctl(PR_SET_DUMPABLE, 0);
+}
+
+void host_harden_process(void)
+{
+    forbid_core_dumps();
+    survive_the_file_size_limit();
 }
