@@ -102,7 +102,7 @@ static int64_t take(const struct file_locks *locks, short type, uint64_t start, 
     return errno == EAGAIN || errno == EACCES ? name_holder(locks, start, error) : fail(locks, "lock", error);
 }
 
-int64_t lock_for_reading(struct file_locks *locks, uint64_t checkpoint, struct ss_error *error)
+int64_t file_lock_read(struct file_locks *locks, uint64_t checkpoint, struct ss_error *error)
 {
     if (checkpoint >= CHECKPOINT_LIMIT) {
         errno = EOVERFLOW;
@@ -121,7 +121,7 @@ int64_t lock_for_reading(struct file_locks *locks, uint64_t checkpoint, struct s
     return result;
 }
 
-int64_t unlock_reading(struct file_locks *locks, struct ss_error *error)
+int64_t file_unlock_read(struct file_locks *locks, struct ss_error *error)
 {
     if (locks->reading && !set_lock(locks, F_UNLCK, READERS_AT, CHECKPOINT_LIMIT))
         return fail(locks, "unlock", error);
@@ -129,17 +129,17 @@ int64_t unlock_reading(struct file_locks *locks, struct ss_error *error)
     return 0;
 }
 
-int64_t lock_for_writing(const struct file_locks *locks, struct ss_error *error)
+int64_t file_lock_write(const struct file_locks *locks, struct ss_error *error)
 {
     return take(locks, F_WRLCK, WRITER_AT, (uint64_t)geteuid() << PID_BITS | (uint64_t)getpid(), error);
 }
 
-int64_t unlock_writing(const struct file_locks *locks, struct ss_error *error)
+int64_t file_unlock_write(const struct file_locks *locks, struct ss_error *error)
 {
     return set_lock(locks, F_UNLCK, WRITER_AT, READERS_AT - WRITER_AT) ? 0 : fail(locks, "unlock", error);
 }
 
-int64_t has_older_readers(const struct file_locks *locks, uint64_t checkpoint, struct ss_error *error)
+int64_t file_has_older_readers(const struct file_locks *locks, uint64_t checkpoint, struct ss_error *error)
 {
     struct flock held =
         range_of(F_WRLCK, READERS_AT, checkpoint < CHECKPOINT_LIMIT ? checkpoint : CHECKPOINT_LIMIT);

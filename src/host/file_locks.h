@@ -14,8 +14,8 @@ struct file_locks {
     uint64_t checkpoint; /* while reading */
 };
 
-int64_t lock_for_reading(struct file_locks *locks, uint64_t checkpoint, struct ss_error *error);
-int64_t unlock_reading(struct file_locks *locks, struct ss_error *error);
-int64_t lock_for_writing(const struct file_locks *locks, struct ss_error *error);
-int64_t unlock_writing(const struct file_locks *locks, struct ss_error *error);
-int64_t has_older_readers(const struct file_locks *locks, uint64_t checkpoint, struct ss_error *error);
+int64_t file_lock_read(struct file_locks *locks, uint64_t checkpoint, struct ss_error *error);
+int64_t file_unlock_read(struct file_locks *locks, struct ss_error *error);
+int64_t file_lock_write(const struct file_locks *locks, struct ss_error *error);
+int64_t file_unlock_write(const struct file_locks *locks, struct ss_error *error);
+int64_t file_has_older_readers(const struct file_locks *locks, uint64_t checkpoint, struct ss_error *error);

@@ -251,15 +251,15 @@ static int64_t call_on_database(struct open_file *file, uint32_t call, uint64_t 
     case FILE_SYNC_FOLDER:
         return sync_folder_of(file->real) ? 0 : fail("sync the folder of", file->real);
     case FILE_LOCK_READ:
-        return lock_for_reading(&file->locks, argument, last_failure());
+        return file_lock_read(&file->locks, argument, last_failure());
     case FILE_UNLOCK_READ:
-        return unlock_reading(&file->locks, last_failure());
+        return file_unlock_read(&file->locks, last_failure());
     case FILE_LOCK_WRITE:
-        return file->writable ? lock_for_writing(&file->locks, last_failure()) : refuse_to_write(file);
+        return file->writable ? file_lock_write(&file->locks, last_failure()) : refuse_to_write(file);
     case FILE_UNLOCK_WRITE:
-        return unlock_writing(&file->locks, last_failure());
+        return file_unlock_write(&file->locks, last_failure());
     case FILE_HAS_OLDER_READERS:
-        return has_older_readers(&file->locks, argument, last_failure());
+        return file_has_older_readers(&file->locks, argument, last_failure());
     default:
         ss_fail(last_failure(), SS_INVALID, "file call %u does not apply to %s", call, file->path);
         return HOST_FAILED;
