@@ -4,7 +4,6 @@
 
 #include <openssl/crypto.h>
 
-#include "platform/untrusted.h"
 #include "session/session.h"
 
 enum {
@@ -181,7 +180,7 @@ static ss_status change_keys(struct session *session, const struct key_change *c
 
     for (unsigned tries = 0; tries < KEY_CHANGE_TRIES && status == SS_BUSY; tries++) {
         if (tries)
-            host_sleep(MICROSECONDS_BETWEEN_TRIES);
+            vme_await_turn(database->file, MICROSECONDS_BETWEEN_TRIES);
         status = vme_change_keys(database->file, change, &database->leaves_old_pages, error);
     }
     return status;

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "platform/untrusted.h"
 #include "sql/journal.h"
 #include "sql/runtime.h"
 
@@ -275,7 +274,7 @@ static int nap(sqlite3_vfs *base, int microseconds)
 
     poll_cancel(vfs);
     if (!sqlite3_is_interrupted(vfs->db))
-        host_sleep((uint32_t)microseconds);
+        vme_await_turn(vfs->database->file, (uint32_t)microseconds);
     return microseconds;
 }
 

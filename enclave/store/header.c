@@ -129,7 +129,7 @@ enum header_state header_parse(const uint8_t block[HEADER_BYTES], struct header 
 
 bool header_unseal(const uint8_t block[HEADER_BYTES], struct sealer *sealer, struct header *header)
 {
-    uint8_t secret[SECRET_BYTES];
+    uint8_t secret[SECRET_BYTES] = { 0 };
     struct reader reader = reader_of(secret, sizeof secret);
     bool genuine =
         unseal_record(sealer, block, CLEAR_BYTES, secret, sizeof secret) && read_secret_part(&reader, header);

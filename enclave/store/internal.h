@@ -58,6 +58,7 @@ struct store {
     struct event alarm; /* not yet logged */
 
     bool write_locked, has_written;
+    bool has_turn; /* the host has given the lock, but the map may not be current yet */
     struct space space;
     bool knows_free_slots;
     bool loose, reuses_slots;

@@ -54,7 +54,7 @@ static ss_status read_pages(struct store *store, struct scan *scan, const struct
 static ss_status step(struct store *store, struct scan *scan, const struct replay *replay,
                       struct ss_error *error)
 {
-    uint8_t plain[PAGE_BYTES - sizeof(struct stamp)], digest[DIGEST_BYTES];
+    uint8_t plain[PAGE_BYTES - sizeof(struct stamp)] = { 0 }, digest[DIGEST_BYTES];
     struct reader reader = reader_of(plain, sizeof plain);
     const struct record *record = &scan->record;
     ss_status status = read_block(store, scan, 0, error);

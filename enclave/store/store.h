@@ -59,6 +59,9 @@ void store_unload(struct store *store);
 /* writer.c. Within a read. SS_BUSY if another process is writing, or has committed since the read began. A
  * file that has been moved is written only `to_close` it. */
 ss_status store_begin_write(struct store *store, bool to_close, struct ss_error *error);
+/* After SS_BUSY, outside a read: waits for the lock, and keeps it for the next store_begin_write, which thus
+ * cannot be overtaken again. False, at once, if this process has it. */
+bool store_await_turn(struct store *store, uint32_t microseconds);
 /* Lets other processes write, unless commits are unsettled or pages are loose. */
 void store_end_write(struct store *store);
 bool store_has_written(const struct store *store);

@@ -63,6 +63,19 @@ static ss_status take_over(struct store *store, bool to_close, struct ss_error *
     return mend_headers(store, error);
 }
 
+static ss_status lock_to_write(const struct store *store, struct ss_error *error)
+{
+    struct ss_error cause;
+    ss_status status = host_status(host_file_call(store->file, FILE_LOCK_WRITE, 0), &cause);
+
+    if (status == SS_BUSY)
+        return ss_fail(error, status, "database is locked: %.800s. Try again, or wait longer with .timeout",
+                       cause.message);
+    if (status)
+        *error = cause;
+    return status;
+}
+
 ss_status store_begin_write(struct store *store, bool to_close, struct ss_error *error)
 {
     if (check_alive(store, error))
@@ -74,7 +87,8 @@ ss_status store_begin_write(struct store *store, bool to_close, struct ss_error 
         return store_no_memory(error);
     if (store->write_locked)
         return SS_OK;
-    if (host_status(host_file_call(store->file, FILE_LOCK_WRITE, 0), error))
+    store->has_turn = false;
+    if (lock_to_write(store, error))
         return error->status;
     if (take_over(store, to_close, error)) {
         host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
@@ -84,12 +98,22 @@ ss_status store_begin_write(struct store *store, bool to_close, struct ss_error 
     return SS_OK;
 }
 
+bool store_await_turn(struct store *store, uint32_t microseconds)
+{
+    if (store->write_locked || store->has_turn || !store->writable)
+        return false;
+    store->has_turn = host_file_call(store->file, FILE_AWAIT_WRITE, microseconds) >= 0;
+    return true;
+}
+
 void store_end_write(struct store *store)
 {
-    if (!store->write_locked || (!store->dead && (store->loose || !store_is_settled(store))))
+    bool is_done = store->write_locked && (store->dead || (!store->loose && store_is_settled(store)));
+
+    if (!is_done && !store->has_turn)
         return;
     host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
-    store->write_locked = false;
+    store->write_locked = store->has_turn = false;
 }
 
 bool store_has_written(const struct store *store)

@@ -3,6 +3,7 @@
  * The map starts as the last checkpoint. Pages that the log holds live in the warm or the cold store, so that
  * a reader writes nothing. A write that outgrows the log sends its pages to free slots of the file instead,
  * and commits as a checkpoint; so no page is written twice, and the log has a bound. */
+#include "platform/untrusted.h"
 #include "vme/internal.h"
 
 enum {
@@ -100,6 +101,15 @@ ss_status durable_begin_write(struct vme_file *file, bool to_close)
 {
     return vme_store(file) ? noted(file, store_begin_write(vme_store(file), to_close, failure_of(file)))
                            : SS_OK;
+}
+
+void vme_await_turn(struct vme_file *file, uint32_t microseconds)
+{
+    lock_acquire(&file->vme->lock);
+    bool waited = vme_store(file) && !file->readers && store_await_turn(vme_store(file), microseconds);
+    lock_release(&file->vme->lock);
+    if (!waited)
+        host_sleep(microseconds);
 }
 
 static uint64_t pages_changed(const struct vme_file *file)

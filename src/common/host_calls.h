@@ -11,7 +11,7 @@ enum host_result {
     HOST_CONFLICT = -4, /* the anchor holds neither the expected value nor the new one */
 };
 
-/* Locks belong to a database's handle, and end with it. None is waited for. */
+/* Locks belong to a database's handle, and end with it. */
 enum file_call {
     FILE_CLOSE = 0,
     FILE_SIZE = 1,     /* in bytes; 0 for a log that has been deleted */
@@ -28,6 +28,9 @@ enum file_call {
     FILE_LOCK_WRITE = 11,  /* excludes other writers, and no reader */
     FILE_UNLOCK_WRITE = 12,
     FILE_HAS_OLDER_READERS = 13, /* whether another handle reads a checkpoint before `argument` */
+    /* FILE_LOCK_WRITE, waiting up to `argument` microseconds. Meanwhile the holder cannot take the lock anew.
+     */
+    FILE_AWAIT_WRITE = 14,
 };
 
 enum {

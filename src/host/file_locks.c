@@ -1,5 +1,6 @@
 /* A reader of checkpoint N shares the byte at READERS_AT + N. A writer holds a range from WRITER_AT whose
- * length is its user id and process id, because the kernel reports neither for this kind of lock. */
+ * length is its user id and process id, because the kernel reports neither for this kind of lock. The
+ * writer that is next in turn holds such a range from NEXT_AT. */
 #include "host/file_locks.h"
 
 #include <errno.h>
@@ -8,18 +9,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/host_calls.h"
 #include "host/disk.h"
 
+#define NEXT_AT (UINT64_C(1) << 60)
 #define WRITER_AT (UINT64_C(1) << 61)
 #define READERS_AT (UINT64_C(1) << 62)
 #define CHECKPOINT_LIMIT (UINT64_C(1) << 61)
 
 enum {
     PID_BITS = 22, /* Linux gives out no larger one */
-    NAME_TEXT_MAX = 64
+    NAME_TEXT_MAX = 64,
+    POLL_MICROSECONDS = 250
 };
 
 static struct flock range_of(short type, uint64_t start, uint64_t length)
@@ -74,7 +78,7 @@ static int64_t name_holder(const struct file_locks *locks, uint64_t start, struc
     char program[NAME_TEXT_MAX], user_name[NAME_TEXT_MAX];
 
     if (fcntl(locks->descriptor, F_OFD_GETLK, &held) != 0 || held.l_type == F_UNLCK ||
-        (uint64_t)held.l_start != WRITER_AT) {
+        ((uint64_t)held.l_start != WRITER_AT && (uint64_t)held.l_start != NEXT_AT)) {
         ss_fail(error, SS_BUSY, "%s is locked by another process", locks->path);
         return HOST_BUSY;
     }
@@ -129,13 +133,56 @@ int64_t file_unlock_read(struct file_locks *locks, struct ss_error *error)
     return 0;
 }
 
-int64_t file_lock_write(const struct file_locks *locks, struct ss_error *error)
+static uint64_t monotonic_microseconds(void)
 {
-    return take(locks, F_WRLCK, WRITER_AT, (uint64_t)geteuid() << PID_BITS | (uint64_t)getpid(), error);
+    struct timespec now = { 0 };
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-int64_t file_unlock_write(const struct file_locks *locks, struct ss_error *error)
+static uint64_t own_length(void)
 {
+    return (uint64_t)geteuid() << PID_BITS | (uint64_t)getpid();
+}
+
+static bool is_held_by_another(const struct file_locks *locks, uint64_t start)
+{
+    struct flock held = range_of(F_WRLCK, start, 1);
+
+    return fcntl(locks->descriptor, F_OFD_GETLK, &held) == 0 && held.l_type != F_UNLCK;
+}
+
+/* A process that commits in a loop would otherwise have the lock again before any other looked. */
+int64_t file_lock_write(struct file_locks *locks, struct ss_error *error)
+{
+    if (locks->writing)
+        return 0;
+    if (is_held_by_another(locks, NEXT_AT))
+        return name_holder(locks, is_held_by_another(locks, WRITER_AT) ? WRITER_AT : NEXT_AT, error);
+
+    int64_t result = take(locks, F_WRLCK, WRITER_AT, own_length(), error);
+    locks->writing = result == 0;
+    return result;
+}
+
+int64_t file_await_write(struct file_locks *locks, uint64_t microseconds, struct ss_error *error)
+{
+    uint64_t deadline = monotonic_microseconds() + microseconds;
+
+    while (!locks->writing && monotonic_microseconds() < deadline) {
+        locks->writing = set_lock(locks, F_WRLCK, NEXT_AT, own_length()) &&
+                         set_lock(locks, F_WRLCK, WRITER_AT, own_length());
+        if (!locks->writing && usleep(POLL_MICROSECONDS) != 0)
+            break;
+    }
+    set_lock(locks, F_UNLCK, NEXT_AT, WRITER_AT - NEXT_AT);
+    return file_lock_write(locks, error);
+}
+
+int64_t file_unlock_write(struct file_locks *locks, struct ss_error *error)
+{
+    locks->writing = false;
     return set_lock(locks, F_UNLCK, WRITER_AT, READERS_AT - WRITER_AT) ? 0 : fail(locks, "unlock", error);
 }
 

@@ -256,6 +256,9 @@ static int64_t call_on_database(struct open_file *file, uint32_t call, uint64_t 
         return file_unlock_read(&file->locks, last_failure());
     case FILE_LOCK_WRITE:
         return file->writable ? file_lock_write(&file->locks, last_failure()) : refuse_to_write(file);
+    case FILE_AWAIT_WRITE:
+        return file->writable ? file_await_write(&file->locks, argument, last_failure())
+                              : refuse_to_write(file);
     case FILE_UNLOCK_WRITE:
         return file_unlock_write(&file->locks, last_failure());
     case FILE_HAS_OLDER_READERS:
