@@ -132,8 +132,9 @@ static int database_lock(sqlite3_file *base, int level)
     struct vfs_file *file = (struct vfs_file *)base;
     ss_status status = file->view.snapshot ? SS_OK : vme_begin_read(&file->view);
 
+    file->vfs->awaits_turn = false;
     if (!status && level != SQLITE_LOCK_SHARED && !file->view.writing)
-        status = vme_begin_write(&file->view);
+        file->vfs->awaits_turn = (status = vme_begin_write(&file->view)) == SS_BUSY;
     return vfs_result(file->vfs, status);
 }
 
@@ -273,7 +274,7 @@ static int nap(sqlite3_vfs *base, int microseconds)
     struct vfs *vfs = (struct vfs *)base;
 
     poll_cancel(vfs);
-    if (!sqlite3_is_interrupted(vfs->db))
+    if (vfs->awaits_turn && !sqlite3_is_interrupted(vfs->db))
         vme_await_turn(vfs->database->file, (uint32_t)microseconds);
     return microseconds;
 }
