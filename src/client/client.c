@@ -1,4 +1,5 @@
 /* client.c (untrusted): a client's life, and its requests and replies as frames. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,8 @@
 #include "client/internal.h"
 
 enum {
-    FIRST_RECEIVE = 1024 /* enough for most replies; a buffer that has grown takes more */
+    FIRST_RECEIVE = 1024, /* enough for most replies; a buffer that has grown takes more */
+    FIELD_OVERHEAD = 16   /* more than the kind, lengths and NULs of a secret and a string */
 };
 
 ss_status client_out_of_memory(struct client *client)
@@ -53,12 +55,29 @@ static ss_status transfer_all(struct client *client, struct writer *reply)
     return SS_OK;
 }
 
+/* All the room is taken first, because a buffer that grows leaves a copy behind. */
+void client_write_secret(struct client *client, const struct secret *secret, size_t text_size)
+{
+    writer_reserve(&client->requests, secret->size + text_size + FIELD_OVERHEAD);
+    write_u8(&client->requests, (uint8_t)secret->kind);
+    write_string(&client->requests, secret->bytes, secret->size);
+    client->requests_hold_secret = true;
+}
+
+static void wipe_request(struct client *client, size_t start)
+{
+    if (client->requests_hold_secret && client->requests.bytes)
+        explicit_bzero(client->requests.bytes + start, client->requests.size - start);
+    client->requests_hold_secret = false;
+}
+
 ss_status client_send(struct client *client, size_t start, struct writer *reply, struct reader *items)
 {
     bool too_large = client->requests.size - start > WIRE_PAYLOAD_MAX;
 
     frame_end(&client->requests, start);
     if (client->lost || client->requests.failed) {
+        wipe_request(client, start);
         writer_rewind(&client->requests, start);
         if (client->lost)
             return client->error.status;
@@ -70,6 +89,7 @@ ss_status client_send(struct client *client, size_t start, struct writer *reply,
         writer_consume(reply, reply->size);
 
     ss_status status = transfer_all(client, reply);
+    wipe_request(client, start);
     writer_consume(&client->requests, client->requests.size);
     if (status)
         return lose(client, status);
@@ -81,13 +101,25 @@ ss_status client_send(struct client *client, size_t start, struct writer *reply,
     return SS_OK;
 }
 
+void client_add_notice(struct client *client, const char *format, ...)
+{
+    size_t used = client->has_notice ? strlen(client->notice) : 0;
+    va_list arguments;
+
+    if (used && used + 1 < sizeof client->notice)
+        client->notice[used++] = '\n';
+    va_start(arguments, format);
+    vsnprintf(client->notice + used, sizeof client->notice - used, format, arguments);
+    va_end(arguments);
+    client->has_notice = true;
+}
+
 ss_status client_end_reply(struct client *client, enum reply_item item, struct reader *items)
 {
     ss_status status = SS_OK;
 
     if (item == ITEM_NOTICE) {
-        snprintf(client->notice, sizeof client->notice, "%s", read_string(items, NULL));
-        client->has_notice = true;
+        client_add_notice(client, "%s", read_string(items, NULL));
         item = read_u8(items);
     }
     if (item == ITEM_ERROR) {
@@ -104,40 +136,50 @@ ss_status client_end_reply(struct client *client, enum reply_item item, struct r
     return status;
 }
 
-static ss_status open_database(struct client *client, const struct client_options *options)
+size_t client_begin_open(struct client *client, enum frame_type type, const struct client_options *options)
 {
-    struct writer reply = { 0 };
-    struct reader items;
-    size_t start = frame_begin(&client->requests, FRAME_OPEN);
+    size_t start = frame_begin(&client->requests, type);
 
     write_u32(&client->requests, WIRE_VERSION);
     write_text(&client->requests, options->vme_mode ? options->vme_mode->name : NULL);
     write_u64(&client->requests, options->warm_size);
+    return start;
+}
 
-    ss_status status = client_send(client, start, &reply, &items);
-    if (!status)
-        status = client_end_reply(client, read_u8(&items), &items);
-    writer_free(&reply);
-    return status;
+bool names_a_file(const char *target)
+{
+    return target && *target && strcmp(target, ":memory:") != 0;
+}
+
+static ss_status open_database(struct client *client, const char *target,
+                               const struct client_options *options)
+{
+    if (names_a_file(target))
+        return client_open_file(client, target, options);
+    return client_request(client, client_begin_open(client, FRAME_OPEN, options), (struct answer){ 0 });
+}
+
+/* The notice would be lost with the client, and may be the only word of a new key file. */
+static void hand_over_failure(struct client *client, struct ss_error *error)
+{
+    *error = client->error;
+    if (client->has_notice) {
+        ss_fail(error, error->status, "%s\n%s", client->error.message, client->notice);
+        error->sqlite_code = client->error.sqlite_code;
+    }
 }
 
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,
                       struct ss_error *error)
 {
-    *client = NULL;
-    if (target && *target && strcmp(target, ":memory:") != 0)
-        return ss_fail(
-            error, SS_INVALID,
-            "cannot open '%s': this version keeps databases in memory only. Use :memory:, and load "
-            "data with .read or .import",
-            target);
-
     struct client *opened = calloc(1, sizeof *opened);
+
+    *client = NULL;
     if (!opened)
         return ss_fail(error, SS_NOMEM, "out of memory");
     if (transport_open_local(options->heap_size, &opened->transport, &opened->error) ||
-        open_database(opened, options)) {
-        *error = opened->error;
+        open_database(opened, target, options)) {
+        hand_over_failure(opened, error);
         client_close(opened);
         return error->status;
     }
@@ -145,14 +187,34 @@ ss_status client_open(const char *target, const struct client_options *options, 
     return SS_OK;
 }
 
+ss_status client_close_database(struct client *client)
+{
+    if (!client->must_close)
+        return SS_OK;
+    client->must_close = false;
+    client->transport->set_cancelled(client->transport, false);
+    return client_request(client, frame_begin(&client->requests, FRAME_CLOSE), (struct answer){ 0 });
+}
+
 void client_close(struct client *client)
 {
     if (!client)
         return;
+    client_close_database(client);
     if (client->transport)
         client->transport->close(client->transport);
     writer_free(&client->requests);
     free(client);
+}
+
+const struct database_info *client_database(const struct client *client)
+{
+    return client->path[0] ? &client->database : NULL;
+}
+
+const char *client_path(const struct client *client)
+{
+    return client->path[0] ? client->path : NULL;
 }
 
 const struct ss_error *client_error(const struct client *client)

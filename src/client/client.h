@@ -2,6 +2,8 @@
  * A client and its statements belong to one thread. After a failure, client_error says why. */
 #pragma once
 
+#include "client/key_source.h"
+#include "common/host_calls.h"
 #include "common/settings.h"
 #include "common/wire.h"
 
@@ -13,17 +15,42 @@ struct client_options {
     const struct vme_mode *vme_mode;
     uint64_t warm_size;
     uint64_t heap_size; /* the cap on the trusted heap of an enclave in this process, beside the warm store */
+    /* The rest are for files. */
+    enum purpose purpose; /* by default, to write */
+    bool creates;         /* to write, a file that is missing or empty becomes a new database */
+    struct key_source key;
 };
 
-/* `target` is NULL, "" or ":memory:" for a new database in memory. */
+/* False for NULL, "" and ":memory:", which stand for a new database in memory. */
+bool names_a_file(const char *target);
+/* Fails for those, and for URIs and URLs. */
+ss_status check_file_name(const char *target, struct ss_error *error);
+
+/* Take the notice afterwards: it tells of a new key file, once. */
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,
                       struct ss_error *error);
-/* Rolls back an open transaction. Close the statements first. */
+/* Rolls back an open transaction, makes a file's last commits safe, and says whether they are. Close the
+ * statements first. Only the error and the notice are of use afterwards. */
+ss_status client_close_database(struct client *client);
+/* Does that if it has not been done, without a word of the outcome. NULL is allowed. */
 void client_close(struct client *client);
 
+/* As of the opening. */
+struct database_info {
+    uint8_t id[DATABASE_ID_BYTES];
+    uint64_t commit;
+    bool encrypted;
+    bool is_backup;
+    bool read_only;
+};
+
+/* Both are NULL for a database in memory. The path is the real one. */
+const struct database_info *client_database(const struct client *client);
+const char *client_path(const struct client *client);
+
 const struct ss_error *client_error(const struct client *client);
-/* A remark for the user on the last request, such as a setting that was left as it is. Returned once; else
- * NULL. */
+/* Remarks for the user, a line each, such as on a setting that was left as it is. Returned once; else NULL.
+ */
 const char *client_take_notice(struct client *client);
 
 /* Makes the running statement, and perhaps others with rows left, fail with SS_CANCELLED. Safe in a signal

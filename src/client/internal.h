@@ -1,17 +1,21 @@
-/* internal.h (untrusted): what client.c and statement.c share. */
+/* internal.h (untrusted): what the client's files share. */
 #pragma once
 
-#include "client/client.h"
+#include "client/maintenance.h"
 #include "transport/transport.h"
 
 struct client {
     struct transport *transport;
     struct writer requests; /* not yet sent */
+    bool requests_hold_secret;
     struct ss_error error;
     struct client_state state;
     bool lost; /* the transport failed, and `error` says how */
     bool has_notice;
-    char notice[SS_MESSAGE_MAX];
+    char notice[4 * SS_MESSAGE_MAX];
+    char path[PATH_MAX]; /* "" for a database in memory */
+    struct database_info database;
+    bool must_close;
 };
 
 /* Sends the request that frame_begin started at `start`, with any before it. With `reply`, waits for the
@@ -20,3 +24,27 @@ ss_status client_send(struct client *client, size_t start, struct writer *reply,
 /* Reads the items that end every reply, of which `item` is the first, and returns the reply's status. */
 ss_status client_end_reply(struct client *client, enum reply_item item, struct reader *items);
 ss_status client_out_of_memory(struct client *client);
+/* A line more for the notice that has not been taken yet. */
+void client_add_notice(struct client *client, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Starts an OPEN or OPEN_FILE with the fields that they share. */
+size_t client_begin_open(struct client *client, enum frame_type type, const struct client_options *options);
+/* Adds a secret to the request, which is wiped once sent. One string of `text_size` bytes may follow. */
+void client_write_secret(struct client *client, const struct secret *secret, size_t text_size);
+
+/* Where a reply's items go; NULL for those that it cannot hold. */
+struct answer {
+    struct database_info *database;
+    struct key_slots *keys;
+    struct verification *verification;
+};
+
+/* Sends a request that is not SQL, and reads all of its reply. */
+ss_status client_request(struct client *client, size_t start, struct answer answer);
+ss_status client_request_file(struct client *client, const char *path, const struct client_options *options,
+                              enum purpose purpose, const struct secret *secret);
+
+ss_status client_open_file(struct client *client, const char *target, const struct client_options *options);
+/* Succeeds too if another process was quicker. Leaves in `secret` what to open the file with. */
+ss_status client_create_file(struct client *client, const char *target, const struct client_options *options,
+                             struct secret *secret);

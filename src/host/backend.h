@@ -22,7 +22,7 @@ ss_status ecall_status(sgx_status_t transition, const uint32_t *result);
 #define ECALL(image, name, ...)                                                                              \
     __extension__({                                                                                          \
         uint32_t result_ = SS_HOST;                                                                          \
-        ecall_status(name(image_id(image), &result_, __VA_ARGS__), &result_);                                \
+        ecall_status(name(image_id(image), &result_, ##__VA_ARGS__), &result_);                              \
     })
 #else
 #define ECALL(image, name, ...) ((ss_status)name(__VA_ARGS__))

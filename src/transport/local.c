@@ -5,6 +5,7 @@
 #include "common/settings.h"
 #include "host/backend.h"
 #include "host/processor.h"
+#include "transport/settler.h"
 #include "transport/transport.h"
 
 #define DEFAULT_HEAP_SIZE (1 * GIB)
@@ -13,6 +14,7 @@ struct local {
     struct transport transport;
     uint64_t session;
     _Atomic uint64_t cancelled; /* the enclave polls it */
+    struct settler *settler;
 };
 
 static ss_status explain(ss_status status, struct ss_error *error)
@@ -41,8 +43,14 @@ static void local_set_cancelled(struct transport *transport, bool cancelled)
     ((struct local *)transport)->cancelled = cancelled;
 }
 
+static ss_status local_keep_settled(struct transport *transport, struct ss_error *error)
+{
+    return settler_start(&((struct local *)transport)->settler, error);
+}
+
 static void local_close(struct transport *transport)
 {
+    settler_stop(((struct local *)transport)->settler);
     (void)ECALL(IMAGE_PRODUCT, ecall_session_close, ((struct local *)transport)->session);
     free(transport);
 }
@@ -79,7 +87,8 @@ ss_status transport_open_local(uint64_t heap_size, struct transport **transport,
         free(local);
         return explain(status, error);
     }
-    local->transport = (struct transport){ local_exchange, local_set_cancelled, local_close };
+    local->transport =
+        (struct transport){ local_exchange, local_set_cancelled, local_keep_settled, local_close };
     *transport = &local->transport;
     return SS_OK;
 }

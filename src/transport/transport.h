@@ -19,6 +19,8 @@ struct transport {
     ss_status (*exchange)(struct transport *transport, struct transfer *transfer, struct ss_error *error);
     /* While set, the session's statements are cancelled. Safe in a signal handler. */
     void (*set_cancelled)(struct transport *transport, bool cancelled);
+    /* From now until the close, commits that wait for a sync get it in good time. */
+    ss_status (*keep_settled)(struct transport *transport, struct ss_error *error);
     void (*close)(struct transport *transport);
 };
 

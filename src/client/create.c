@@ -1,0 +1,83 @@
+/* create.c (untrusted): a new database file. Its key is durable before the database is, and the database
+ * appears whole or not at all, so no crash leaves a file that nothing opens. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "client/internal.h"
+#include "client/shell_word.h"
+#include "host/new_file.h"
+
+struct creation {
+    const char *target;
+    const struct client_options *options;
+    struct new_file file;
+    struct key_file key_file; /* its path is "" if the secret is of another kind */
+};
+
+static ss_status obtain_secret(struct creation *creation, struct secret *secret, struct ss_error *error)
+{
+    const struct key_source *source = &creation->options->key;
+
+    if (!source->secret && (source->kind == SLOT_NONE || source->kind == SLOT_KEY_FILE))
+        return key_file_obtain(source->path, secret, &creation->key_file, error);
+    return key_source_read(source, creation->target, true, secret, error);
+}
+
+/* A key in the home is this process's alone. A named one may also serve whoever won the race, and either may
+ * serve a file that was renamed before the failure. */
+static void remove_unused_key(const struct creation *creation, bool lost_race)
+{
+    struct stat file;
+    bool exists = stat(creation->file.destination, &file) == 0 && file.st_size > 0;
+
+    if (creation->key_file.is_new && (!exists || (lost_race && !creation->options->key.path)))
+        unlink(creation->key_file.path);
+}
+
+static void announce(struct client *client, const struct creation *creation, const struct secret *secret)
+{
+    const char *target = creation->target;
+
+    if (creation->key_file.path[0])
+        client_add_notice(client, "Created %s. Its key is in %s", target, creation->key_file.path);
+    else
+        client_add_notice(client, "Created %s. Only the %s opens it.", target,
+                          secret->kind == SLOT_PASSPHRASE ? "passphrase" : "recovery key");
+    client_add_notice(client,
+                      "If you lose that, the data is lost. `sqlshield key add %s recovery` makes a spare.",
+                      shell_word(target).text);
+}
+
+static ss_status fill_and_publish(struct client *client, struct creation *creation,
+                                  const struct secret *secret)
+{
+    if (client_request_file(client, creation->file.temporary, creation->options, PURPOSE_CREATE, secret)) {
+        remove_unused_key(creation, false);
+        return client->error.status;
+    }
+
+    ss_status status = new_file_publish(&creation->file, &client->error);
+
+    if (status) {
+        remove_unused_key(creation, status == SS_BUSY);
+        return status == SS_BUSY ? SS_OK : status;
+    }
+    announce(client, creation, secret);
+    return SS_OK;
+}
+
+ss_status client_create_file(struct client *client, const char *target, const struct client_options *options,
+                             struct secret *secret)
+{
+    struct creation creation = { .target = target, .options = options };
+    ss_status status = new_file_begin(&creation.file, target, &client->error);
+
+    if (!status)
+        status = obtain_secret(&creation, secret, &client->error);
+    if (!status)
+        status = fill_and_publish(client, &creation, secret);
+    new_file_discard(&creation.file);
+    if (options->key.kind == SLOT_NONE && !options->key.secret)
+        secret_wipe(secret); /* whichever process made the file, the home has its key */
+    return status;
+}

@@ -1,0 +1,67 @@
+#include "client/key_source.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/passphrase.h"
+#include "host/key_files.h"
+
+void secret_wipe(struct secret *secret)
+{
+    explicit_bzero(secret, sizeof *secret);
+}
+
+/* Makes a key of the line in `secret` if it is one, or has to be. */
+static ss_status take_recovery_key(struct secret *secret, bool required, struct ss_error *error)
+{
+    char text[PASSPHRASE_BYTES_MAX + 1] = "";
+    ss_status status = SS_OK;
+
+    memcpy(text, secret->bytes, secret->size);
+    if (required || is_recovery_key(text)) {
+        secret_wipe(secret);
+        status = recovery_key_parse(text, secret, error);
+    }
+    explicit_bzero(text, sizeof text);
+    return status;
+}
+
+ss_status key_source_read(const struct key_source *source, const char *subject, bool is_new,
+                          struct secret *secret, struct ss_error *error)
+{
+    bool is_recovery = source->kind == SLOT_RECOVERY;
+    struct question question = {
+        .noun = is_recovery ? "recovery key" : "passphrase",
+        .subject = subject,
+        .file_flag = is_recovery ? "--recovery-key-file" : "--passphrase-file",
+        .twice = is_new && !is_recovery,
+    };
+
+    *secret = source->secret ? *source->secret : (struct secret){ .kind = source->kind };
+    if (source->secret || source->kind == SLOT_NONE || source->kind == SLOT_SEALED)
+        return SS_OK;
+    if (source->path && source->kind != SLOT_PASSPHRASE)
+        return key_file_read(source->path, secret, error);
+    if (passphrase_read(source->path, &question, secret, error))
+        return error->status;
+    return take_recovery_key(secret, is_recovery, error);
+}
+
+ss_status key_file_obtain(const char *path, struct secret *key, struct key_file *file, struct ss_error *error)
+{
+    *file = (struct key_file){ 0 };
+    if (path)
+        snprintf(file->path, sizeof file->path, "%s", path);
+    if (path && access(path, F_OK) == 0)
+        return key_file_read(path, key, error);
+    if (key_generate(SLOT_KEY_FILE, key, error))
+        return error->status;
+
+    ss_status status = path ? key_file_write(path, key, error) : key_file_store(key, file->path, error);
+
+    file->is_new = status == SS_OK;
+    if (path && status == SS_BUSY) /* another process has just made it */
+        return key_file_read(path, key, error);
+    return status;
+}

@@ -1,0 +1,49 @@
+/* maintenance.h (untrusted): what a client can ask of a database file beside SQL. The purpose that the file
+ * was opened for decides which of these it may (docs/protocol.md). */
+#pragma once
+
+#include "client/client.h"
+
+struct key_slot {
+    uint32_t number;
+    enum slot_kind kind;
+    uint8_t name[KEY_NAME_BYTES];
+    int64_t added; /* in milliseconds since 1970 */
+    bool opened_session;
+    char label[KEY_LABEL_BYTES_MAX + 1];
+};
+
+struct key_slots {
+    struct key_slot slots[KEY_SLOTS_MAX];
+    size_t count;
+};
+
+ss_status client_list_keys(struct client *client, struct key_slots *keys);
+ss_status client_add_key(struct client *client, const struct secret *secret, const char *label,
+                         uint32_t *number);
+/* Encrypts everything under a new data key, which the slot `removed`, unless that is 0, does not get. */
+ss_status client_rotate_key(struct client *client, uint32_t removed);
+
+/* Whether the home has a key file that opens the slot, and where. */
+bool home_holds_key(const struct key_slot *slot, char path[PATH_MAX]);
+bool home_holds_any_key(const struct key_slots *keys);
+
+struct damage {
+    uint64_t first_page, last_page;
+    char *owner; /* the table or index, or "" */
+};
+
+/* All zeroes is one that has not begun. */
+struct verification {
+    uint64_t pages_checked, page_count;
+    bool has_more;
+    struct damage *damage; /* in the order of the pages */
+    size_t damage_count;
+};
+
+/* Checks some more pages. Repeat it while `has_more`; the last step fails if anything is wrong. */
+ss_status client_verify_step(struct client *client, struct verification *verification);
+void verification_free(struct verification *verification);
+
+/* Fills the empty file at the absolute `path` with a backup of a database, or a database from a backup. */
+ss_status client_copy(struct client *client, const char *path, struct database_info *copy);
