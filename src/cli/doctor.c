@@ -1,18 +1,24 @@
 /* doctor.c (untrusted): one line for each thing checked, and under each problem its fix. */
 #include "cli/doctor.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "client/shell_word.h"
 #include "common/exit_status.h"
 #include "common/self_test.h"
 #include "common/settings.h"
 #include "host/about.h"
 #include "host/backend.h"
+#include "host/home.h"
 #include "host/sgx_support.h"
+#include "shell/output.h"
 
 #define MEMLOCK_FOR_RDMA (64 * MIB)
 
@@ -78,14 +84,53 @@ static void check_rdma(void)
         limit.rlim_cur == RLIM_INFINITY ? "unlimited" : format_size(limit.rlim_cur).text);
 }
 
+static void judge_home(const char *path, const struct stat *home)
+{
+    char fix[2 * SS_MESSAGE_MAX];
+
+    snprintf(fix, sizeof fix, "Whoever can enter it may get at its keys and anchors: run `chmod 700 %s`.",
+             shell_word(path).text);
+    if (!S_ISDIR(home->st_mode))
+        say(NOTE, "home", "Database files need one: set SQLSHIELD_HOME to a folder.", "%s is not a folder",
+            path);
+    else if (home->st_uid != geteuid())
+        say(NOTE, "home",
+            "That user controls its keys and anchors: set SQLSHIELD_HOME to a folder of your own.",
+            "%s belongs to another user", path);
+    else if (home->st_mode & (S_IRWXG | S_IRWXO))
+        say(NOTE, "home", fix, "%s is open to other users (mode %04o)", path, home->st_mode & ALLPERMS);
+    else if (access(path, W_OK) != 0)
+        say(NOTE, "home",
+            "Databases can be read, but a commit has to move an anchor there: make it writable.",
+            "%s is read-only", path);
+    else
+        say(FINE, "home", NULL, "%s, closed to other users", path);
+}
+
+/* A database in memory needs no home, so nothing here is a problem. */
+static void check_home(void)
+{
+    static const char fix[] = "Database files need one: set SQLSHIELD_HOME to a folder of your own.";
+    char path[PATH_MAX];
+    struct ss_error error;
+    struct stat home;
+
+    if (home_path("", path, &error))
+        say(NOTE, "home", fix, "%s", error.message);
+    else if (stat(path, &home) == 0)
+        judge_home(path, &home);
+    else if (errno == ENOENT)
+        say(FINE, "home", NULL, "%s, which the first database file will create", path);
+    else
+        say(NOTE, "home", fix, "%s: %s", path, strerror(errno));
+}
+
 static bool check_reports(uint32_t working, const uint8_t measurement[32])
 {
-    char text[2 * 32 + 1];
+    struct hex_text hex = hex_text(measurement, 32);
 
-    for (size_t i = 0; i < 32; i++)
-        snprintf(text + 2 * i, 3, "%02x", measurement[i]);
-    if (working & WORKS_REPORTS && strcmp(text, backend_identity()->measurement) == 0)
-        return say(FINE, "reports", NULL, "the running enclave is MRENCLAVE %s", text);
+    if (working & WORKS_REPORTS && strcmp(hex.text, backend_identity()->measurement) == 0)
+        return say(FINE, "reports", NULL, "the running enclave is MRENCLAVE %s", hex.text);
     return say(PROBLEM, "reports", "Build the program again.",
                "the enclave does not report this build's MRENCLAVE");
 }
@@ -127,11 +172,14 @@ int doctor_main(int argc, char **argv)
 
     bool failed = check_processor();
     check_rdma();
+    check_home();
     if (!failed)
         failed = check_enclave();
     printf("\nBack end: %s. %s\n", backend_name(),
            failed ? "It cannot run here, and nothing weaker takes its place." : backend_protection());
     if (!failed)
-        puts("No back end hides sizes or access patterns, or stops side channels or denial of service.");
+        puts("Anchors and key files in the home stop whoever controls a database's disk, but not whoever "
+             "controls the home.\n"
+             "No back end hides sizes or access patterns, or stops side channels or denial of service.");
     return failed ? EXIT_ERROR : 0;
 }

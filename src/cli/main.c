@@ -1,11 +1,13 @@
 /* main.c (untrusted): the program's commands. One table drives dispatch and help; a command line that names
  * none of them is the shell's. */
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "bench/bench.h"
 #include "cli/doctor.h"
+#include "cli/key.h"
 #include "common/exit_status.h"
 #include "host/about.h"
 #include "host/process.h"
@@ -17,18 +19,26 @@ struct command {
     const char *summary;
     int (*run)(int argc, char **argv); /* argv[0] is the command's name */
     void (*usage)(FILE *out);          /* NULL where synopsis and summary say it all */
+    const struct operation *operation; /* in place of those two */
 };
 
 static int help_main(int argc, char **argv);
 static int version_main(int argc, char **argv);
 
 static const struct command commands[] = {
-    { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage },
-    { "bench", "bench SUITE [OPTIONS]", "Measure speed beside native SQLite", bench_main, bench_usage },
-    { "doctor", "doctor", "Check this machine, and say what is protected", doctor_main, NULL },
-    { "help", "help [COMMAND]", "Describe a command", help_main, NULL },
-    { "--help", "--help", "Show this summary", help_main, NULL },
-    { "--version", "--version", "Show the version and the back end", version_main, NULL },
+    { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage,
+      NULL },
+    { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
+    { "verify", "verify DATABASE", "Check every page, and the anchor", NULL, NULL, &verify_operation },
+    { "backup", "backup DATABASE FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },
+    { "restore", "restore FILE DATABASE", "Make a database of a backup", NULL, NULL, &restore_operation },
+    { "adopt", "adopt DATABASE", "Accept a copy as a database of its own", NULL, NULL, &adopt_operation },
+    { "log", "log DATABASE", "Show the violation log", NULL, NULL, &log_operation },
+    { "bench", "bench SUITE [OPTIONS]", "Measure speed beside native SQLite", bench_main, bench_usage, NULL },
+    { "doctor", "doctor", "Check this machine, and say what is protected", doctor_main, NULL, NULL },
+    { "help", "help [COMMAND]", "Describe a command", help_main, NULL, NULL },
+    { "--help", "--help", "Show this summary", help_main, NULL, NULL },
+    { "--version", "--version", "Show the version and the back end", version_main, NULL, NULL },
 };
 
 static const struct command *const default_command = &commands[0];
@@ -64,6 +74,8 @@ static int help_main(int argc, char **argv)
     } else if (!command) {
         fputs("sqlshield: help takes the name of one command; `sqlshield help` lists them\n", stderr);
         return EXIT_USAGE;
+    } else if (command->operation) {
+        print_syntax(stdout, &command->operation->syntax);
     } else if (command->usage) {
         command->usage(stdout);
     } else {
@@ -80,12 +92,22 @@ static int version_main(int argc, char **argv)
     return 0;
 }
 
+static int run_command_line(int argc, char **argv)
+{
+    const struct command *command = argc > 1 ? find_command(argv[1]) : NULL;
+
+    if (!command)
+        return default_command->run(argc, argv);
+    return command->operation ? run_operation(command->operation, argv + 1)
+                              : command->run(argc - 1, argv + 1);
+}
+
 int main(int argc, char **argv)
 {
     host_harden_process();
+    setlocale(LC_CTYPE, "C.UTF-8"); /* SQLite's text is UTF-8, whatever the user's locale is */
 
-    const struct command *command = argc > 1 ? find_command(argv[1]) : NULL;
-    int status = command ? command->run(argc - 1, argv + 1) : default_command->run(argc, argv);
+    int status = run_command_line(argc, argv);
 
     if (status == 0 && (fflush(stdout) != 0 || ferror(stdout))) {
         fprintf(stderr, "sqlshield: cannot write the output: %s\n", strerror(errno));

@@ -32,6 +32,17 @@ static ss_status command_timer(struct shell *shell, char **arguments)
     return parse_switch(arguments[0], &shell->timer) ? SS_OK : report_usage("timer");
 }
 
+static ss_status command_timeout(struct shell *shell, char **arguments)
+{
+    char sql[sizeof "PRAGMA busy_timeout = 2147483647"];
+    size_t milliseconds = 0;
+
+    if (!parse_count(arguments[0], &milliseconds) || milliseconds > INT32_MAX)
+        return report_usage("timeout");
+    snprintf(sql, sizeof sql, "PRAGMA busy_timeout = %d", (int)milliseconds);
+    return report_client(shell->client, client_run(shell->client, sql));
+}
+
 static ss_status command_nullvalue(struct shell *shell, char **arguments)
 {
     set_setting(shell->output.null_text, arguments[0]);
@@ -102,7 +113,10 @@ static const struct dot_command commands[] = {
     { "stats", "[on|off]", 0, 1, command_stats, "Show the engine's counters, now or after each statement",
       "" },
     { "tables", "[PATTERN]", 0, 1, command_tables, "List the tables and views, or those LIKE PATTERN", "" },
+    { "timeout", "MS", 1, 1, command_timeout, "Wait up to MS milliseconds for another writer", "" },
     { "timer", "on|off", 1, 1, command_timer, "Show how long SQL takes", "" },
+    { "violations", "", 0, 0, command_violations, "Show what the violation log holds about this database",
+      "" },
 };
 
 /* By name or unique prefix. Reports any other word. */

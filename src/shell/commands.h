@@ -18,5 +18,6 @@ command_handler command_read;
 command_handler command_schema;
 command_handler command_stats;
 command_handler command_tables;
+command_handler command_violations;
 
 ss_status print_stats(struct shell *shell);

@@ -1,10 +1,11 @@
-/* interrupt.c (untrusted): the SIGINT handler and the only file-level state of the shell. */
+/* interrupt.c (untrusted): the signal handlers, and the only file-level state of the shell. */
 #include "shell/interrupt.h"
 
 #include <signal.h>
 
 static struct client *_Atomic watched;
 static _Atomic bool pending;
+static _Atomic bool pipe_broke;
 
 static void on_interrupt(int signal_number)
 {
@@ -33,4 +34,25 @@ bool interrupt_pending(void)
 void interrupt_clear(void)
 {
     pending = false;
+}
+
+static void on_broken_pipe(int signal_number)
+{
+    (void)signal_number;
+    pipe_broke = true;
+}
+
+/* A handler, because the commands of .read and .import would inherit SIG_IGN. */
+void broken_pipe_defer(void)
+{
+    if (signal(SIGPIPE, on_broken_pipe) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
+}
+
+void broken_pipe_deliver(void)
+{
+    if (!pipe_broke)
+        return;
+    signal(SIGPIPE, SIG_DFL);
+    raise(SIGPIPE);
 }

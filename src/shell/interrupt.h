@@ -1,4 +1,5 @@
-/* interrupt.h (untrusted): Ctrl-C. It cancels the running statement and stays pending until cleared. */
+/* interrupt.h (untrusted): the signals that cut work short. Ctrl-C cancels the running statement and stays
+ * pending until cleared. */
 #pragma once
 
 #include "client/client.h"
@@ -7,3 +8,8 @@
 void interrupt_watch(struct client *client);
 bool interrupt_pending(void);
 void interrupt_clear(void);
+
+/* A reader that leaves, as `head` does, must not end the process before its database is closed. Between these
+ * two, SIGPIPE only fails the write. */
+void broken_pipe_defer(void);
+void broken_pipe_deliver(void);

@@ -20,6 +20,9 @@ void print_csv(struct result *result);
 void print_json(struct result *result);
 void print_box(struct result *result);
 
+/* In quotes, and valid whatever the bytes are. */
+void write_json_string(const struct output *output, struct text text);
+
 /* These take the place of the mode for EXPLAIN and EXPLAIN QUERY PLAN. */
 void print_program(struct result *result);
 void print_query_plan(struct result *result);

@@ -1,11 +1,11 @@
-/* options.c (untrusted): one table drives the parsing of flags and their help. A flag takes one dash or two
- * and may stand anywhere before "--". Its value follows "=", or is the next argument whatever that looks
- * like. */
+/* options.c (untrusted): one table drives the parsing of flags and their help. A flag may stand anywhere
+ * before "--". */
 #include "shell/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "arguments/key_flags.h"
 #include "host/about.h"
 #include "shell/commands.h"
 #include "shell/mode.h"
@@ -23,16 +23,14 @@ struct setting {
     struct shell *shell; /* this one after */
 };
 
-struct flag {
-    const char *spelling;
-    const char *value_name; /* "" if it takes none */
+struct shell_flag {
+    struct flag flag;
     ss_status (*handle)(const struct setting *setting);
     enum {
         BEFORE_OPEN,
         AFTER_OPEN,
         LAYOUT /* after, and of no use with a terminal's default mode */
     } phase;
-    const char *summary;
 };
 
 ss_status run_argument(struct shell *shell, char *argument)
@@ -89,6 +87,12 @@ static ss_status flag_batch(const struct setting *setting)
     return SS_OK;
 }
 
+static ss_status flag_readonly(const struct setting *setting)
+{
+    setting->invocation->client.purpose = PURPOSE_READ;
+    return SS_OK;
+}
+
 static ss_status flag_help(const struct setting *setting)
 {
     setting->invocation->answer = shell_usage;
@@ -117,78 +121,69 @@ static ss_status flag_heap_size(const struct setting *setting)
                       &setting->invocation->client.heap_size, setting->error);
 }
 
-static const struct flag flags[] = {
-    { "-bail", "", flag_bail, BEFORE_OPEN, "Stop at the first error" },
-    { "-batch", "", flag_batch, BEFORE_OPEN, "No prompt and no default box, even on a terminal" },
-    { "-box", "", flag_mode, LAYOUT, "Print framed tables (the default on a terminal)" },
-    { "-cmd", "COMMAND", flag_cmd, AFTER_OPEN, "Run SQL or a dot-command before anything else" },
-    { "-csv", "", flag_mode, LAYOUT, "Print comma-separated values" },
-    { "-header", "", flag_header, AFTER_OPEN, "Show column names in list and csv modes" },
-    { "-help", "", flag_help, BEFORE_OPEN, "Show these options" },
-    { "-json", "", flag_mode, LAYOUT, "Print a JSON array for each result" },
-    { "-list", "", flag_mode, LAYOUT, "Print values between separators (the default elsewhere)" },
-    { "-noheader", "", flag_header, LAYOUT, "Leave column names out" },
-    { "-nullvalue", "TEXT", flag_nullvalue, AFTER_OPEN, "Show NULL as TEXT" },
-    { "-separator", "TEXT", flag_separator, LAYOUT, "Put TEXT between columns" },
-    { "-version", "", flag_version, BEFORE_OPEN, "Show the version and the back end" },
-    { "--vme-mode", "MODE", flag_vme_mode, BEFORE_OPEN,
-      "CFI, C-I or --I encrypt; CFi, C-i or --i only authenticate" },
-    { "--warm-size", "SIZE", flag_warm_size, BEFORE_OPEN,
-      "Plain pages to keep in the enclave, such as 80MiB" },
-    { "--heap-size", "SIZE", flag_heap_size, BEFORE_OPEN,
-      "Cap on the enclave's heap, beside the warm store" },
+static const struct shell_flag flags[] = {
+    { { "-bail", "", "Stop at the first error" }, flag_bail, BEFORE_OPEN },
+    { { "-batch", "", "No prompt and no default box, even on a terminal" }, flag_batch, BEFORE_OPEN },
+    { { "-box", "", "Print framed tables (the default on a terminal)" }, flag_mode, LAYOUT },
+    { { "-cmd", "COMMAND", "Run SQL or a dot-command before anything else" }, flag_cmd, AFTER_OPEN },
+    { { "-csv", "", "Print comma-separated values" }, flag_mode, LAYOUT },
+    { { "-header", "", "Show column names in list and csv modes" }, flag_header, AFTER_OPEN },
+    { { "-help", "", "Show these options" }, flag_help, BEFORE_OPEN },
+    { { "-json", "", "Print a JSON array for each result" }, flag_mode, LAYOUT },
+    { { "-list", "", "Print values between separators (the default elsewhere)" }, flag_mode, LAYOUT },
+    { { "-noheader", "", "Leave column names out" }, flag_header, LAYOUT },
+    { { "-nullvalue", "TEXT", "Show NULL as TEXT" }, flag_nullvalue, AFTER_OPEN },
+    { { "-readonly", "", "Open the database without the right to change it" }, flag_readonly, BEFORE_OPEN },
+    { { "-separator", "TEXT", "Put TEXT between columns" }, flag_separator, LAYOUT },
+    { { "-version", "", "Show the version and the back end" }, flag_version, BEFORE_OPEN },
+    { { "--vme-mode", "MODE", "CFI, C-I or --I encrypt; CFi, C-i or --i only authenticate" },
+      flag_vme_mode,
+      BEFORE_OPEN },
+    { { "--warm-size", "SIZE", "Plain pages to keep in the enclave, such as 80MiB" },
+      flag_warm_size,
+      BEFORE_OPEN },
+    { { "--heap-size", "SIZE", "Cap on the enclave's heap, beside the warm store" },
+      flag_heap_size,
+      BEFORE_OPEN },
 };
 
 void shell_usage(FILE *out)
 {
     fputs("Usage: sqlshield [OPTIONS] [DATABASE [SQL|.COMMAND]...]\n"
-          "Runs each SQL or dot-command argument, or else standard input. DATABASE is :memory:,\n"
-          "which is also the default. In the shell, .help lists the dot-commands.\n\n"
+          "Runs each SQL or dot-command argument, or else standard input. DATABASE is a file, which is\n"
+          "created if need be, or :memory:, the default. In the shell, .help lists the dot-commands.\n\n"
           "Options, with one dash or two:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        fprintf(out, "  %s %-*s %s\n", flags[i].spelling, 17 - (int)strlen(flags[i].spelling),
-                flags[i].value_name, flags[i].summary);
+        flag_print(out, &flags[i].flag);
+    print_key_flags(out, OWNER_KEY_FLAGS);
 }
 
-static const char *without_dashes(const char *word)
+static const struct shell_flag *find_flag(const char *word)
 {
-    return word + (word[1] == '-' ? 2 : 1);
-}
-
-static const struct flag *find_flag(const char *word)
-{
-    const char *name = without_dashes(word);
-    size_t size = strcspn(name, "=");
-
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const char *known = without_dashes(flags[i].spelling);
-
-        if (strlen(known) == size && strncmp(known, name, size) == 0)
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flag_matches(&flags[i].flag, word))
             return &flags[i];
-    }
     return NULL;
 }
 
 /* Moves `*next` on to the flag's value if that is an argument of its own. */
 static ss_status parse_flag(struct invocation *invocation, char ***next, struct ss_error *error)
 {
-    char *word = **next;
-    const struct flag *flag = find_flag(word);
-    char *value = strchr(word, '=');
+    const struct shell_flag *flag = find_flag(**next);
+    char *value = NULL;
 
+    if (is_key_flag(OWNER_KEY_FLAGS, **next))
+        return take_key_flag(&invocation->client.key, next, error);
     if (!flag)
-        return ss_fail(error, SS_INVALID, "unknown option: %s", word);
-    if (value && !flag->value_name[0])
-        return ss_fail(error, SS_INVALID, "%s takes no value", flag->spelling);
-    if (flag->value_name[0]) {
-        value = value ? value + 1 : *++*next;
-        if (!value)
-            return ss_fail(error, SS_INVALID, "%s needs a value: %s", word, flag->value_name);
-    }
+        return ss_fail(error, SS_INVALID, "unknown option: %s", **next);
+    if (flag_take_value(&flag->flag, next, &value, error))
+        return error->status;
     if (flag->phase == BEFORE_OPEN)
         return flag->handle(&(struct setting){ .value = value, .invocation = invocation, .error = error });
     invocation->chooses_layout |= flag->phase == LAYOUT;
+    if (flag->handle == flag_mode)
+        invocation->asks_for_json = flag_matches(&flag->flag, "-json");
     invocation->actions[invocation->action_count++] = (struct action){ flag, value };
     return SS_OK;
 }
@@ -199,6 +194,7 @@ ss_status parse_invocation(struct invocation *invocation, int argc, char **argv,
     ss_status status = SS_OK;
 
     *invocation = (struct invocation){
+        .client.creates = true,
         .actions = calloc((size_t)argc + 1, sizeof *invocation->actions),
         .operands = (char **)calloc((size_t)argc + 1, sizeof *invocation->operands),
     };
@@ -212,6 +208,9 @@ ss_status parse_invocation(struct invocation *invocation, int argc, char **argv,
         else
             status = parse_flag(invocation, &next, error);
     }
+    if (status == SS_OK && invocation->client.key.kind != SLOT_NONE && !invocation->answer &&
+        !names_a_file(invocation->operands[0]))
+        return ss_fail(error, SS_INVALID, "a database in memory takes no key: name a file");
     return status;
 }
 
@@ -223,7 +222,7 @@ void invocation_free(struct invocation *invocation)
 
 ss_status run_action(struct shell *shell, const struct action *action)
 {
-    struct setting setting = { .name = without_dashes(action->flag->spelling),
+    struct setting setting = { .name = without_dashes(action->flag->flag.spelling),
                                .value = action->value,
                                .shell = shell };
 

@@ -5,7 +5,7 @@
 
 /* A flag that acts on the open shell. They take effect in their order, as -cmd can tell. */
 struct action {
-    const struct flag *flag;
+    const struct shell_flag *flag;
     char *value;
 };
 
@@ -13,7 +13,8 @@ struct invocation {
     struct client_options client;
     bool bail;
     bool batch;
-    bool chooses_layout;    /* so a terminal does not get its default mode */
+    bool chooses_layout; /* so a terminal does not get its default mode */
+    bool asks_for_json;
     void (*answer)(FILE *); /* -help or -version, in place of a shell */
     struct action *actions;
     size_t action_count;

@@ -24,6 +24,15 @@ struct text value_text(const struct output *output, const struct value *value, s
     }
 }
 
+struct hex_text hex_text(const uint8_t *bytes, size_t size)
+{
+    struct hex_text hex = { "" };
+
+    for (size_t i = 0; i < size && 2 * i + 2 < sizeof hex.text; i++)
+        snprintf(hex.text + 2 * i, sizeof "ff", "%02x", bytes[i]);
+    return hex;
+}
+
 void output_data(const struct output *output, struct text text)
 {
     display_write(output->file, text, output->terminal);

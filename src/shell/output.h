@@ -29,6 +29,13 @@ struct number_text {
 /* A value as CAST would spell it, or the text for NULL. A number is written into `scratch`. */
 struct text value_text(const struct output *output, const struct value *value, struct number_text *scratch);
 
+struct hex_text {
+    char text[2 * 32 + 1];
+};
+
+/* For ids and digests, of 32 bytes at most. */
+struct hex_text hex_text(const uint8_t *bytes, size_t size);
+
 /* For anything that comes from the database or from a file. */
 void output_data(const struct output *output, struct text text);
 /* For the shell's own punctuation, and separators that the user chose. */

@@ -37,7 +37,7 @@ static size_t plain_size(struct text text, bool terminal)
     return plain;
 }
 
-static void write_json_string(const struct output *output, struct text text)
+void write_json_string(const struct output *output, struct text text)
 {
     output_literal(output, "\"");
     for (;;) {

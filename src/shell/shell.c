@@ -2,7 +2,7 @@
  * or, if there are none, standard input. */
 #include "shell/shell.h"
 
-#include <locale.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/exit_status.h"
@@ -11,6 +11,7 @@
 #include "shell/mode.h"
 #include "shell/options.h"
 #include "shell/terminal.h"
+#include "shell/violations.h"
 
 static struct output first_output(const struct invocation *invocation)
 {
@@ -64,21 +65,36 @@ static void run_input(struct shell *shell, const struct invocation *invocation)
     }
 }
 
+/* The log is wanted most when the database no longer opens. */
+static int report_unopened(const struct invocation *invocation, const struct output *output,
+                           const struct ss_error *error)
+{
+    report_error(error);
+    for (size_t i = 1; i < invocation->operand_count && names_a_file(invocation->operands[0]); i++)
+        if (strcmp(invocation->operands[i], ".violations") == 0)
+            print_events(output, invocation->asks_for_json, invocation->operands[0], 0);
+    return exit_status_of(error->status);
+}
+
 static int run_shell(const struct invocation *invocation)
 {
     struct shell shell = { .output = first_output(invocation), .bail = invocation->bail };
     struct ss_error error;
-    ss_status status = client_open(invocation->operands[0], &invocation->client, &shell.client, &error);
 
-    if (status != SS_OK)
-        return exit_status_of(report_failure(status, "%s", error.message));
+    if (client_open(invocation->operands[0], &invocation->client, &shell.client, &error))
+        return report_unopened(invocation, &shell.output, &error);
     report_notice(shell.client);
     interrupt_watch(shell.client);
+    if (client_database(shell.client))
+        broken_pipe_defer();
     if (run_actions(&shell, invocation))
         run_input(&shell, invocation);
     interrupt_watch(NULL);
-    client_close(shell.client);
-    return shell.exit_status;
+
+    int closing = exit_status_of(close_database(shell.client, shell.exit_status ? SS_SQL : SS_OK));
+
+    broken_pipe_deliver();
+    return closing > shell.exit_status ? closing : shell.exit_status;
 }
 
 int shell_main(int argc, char **argv)
@@ -86,8 +102,6 @@ int shell_main(int argc, char **argv)
     struct invocation invocation;
     struct ss_error error;
     int exit_status = 0;
-
-    setlocale(LC_CTYPE, "C.UTF-8"); /* SQLite's text is UTF-8, whatever the user's locale is */
 
     ss_status status = parse_invocation(&invocation, argc, argv, &error);
 

@@ -48,6 +48,11 @@ ss_status report_failure(ss_status status, const char *format, ...)
     return status;
 }
 
+ss_status report_error(const struct ss_error *error)
+{
+    return report_failure(error->status, "%s", error->message);
+}
+
 ss_status report_no_memory(void)
 {
     return report_failure(SS_NOMEM, "out of memory");
@@ -69,6 +74,25 @@ void report_notice(struct client *client)
 
     if (notice)
         report("%s", notice);
+}
+
+ss_status report_outcome(struct client *client, ss_status status)
+{
+    report_notice(client);
+    return report_client(client, status);
+}
+
+/* A session that has failed for good answers the closing with the error that the user has just read. */
+ss_status close_database(struct client *client, ss_status status)
+{
+    struct ss_error earlier = *client_error(client);
+    ss_status closing = client_close_database(client);
+
+    report_notice(client);
+    if (closing && (!status || strcmp(earlier.message, client_error(client)->message) != 0))
+        report_client(client, closing);
+    client_close(client);
+    return exit_status_of(closing) > exit_status_of(status) ? closing : status;
 }
 
 static bool flush_output(struct output *output)

@@ -1,0 +1,33 @@
+/* command_line.h (untrusted): commands that take flags and a few operands. One description drives parsing and
+ * help. A flag may stand anywhere before "--". */
+#pragma once
+
+#include "arguments/key_flags.h"
+
+enum {
+    COMMAND_FLAGS_MAX = 8
+};
+
+struct command_line {
+    char **operands; /* ends with NULL */
+    size_t operand_count;
+    const char *values[COMMAND_FLAGS_MAX]; /* as the syntax's flags; NULL if not given, "" if it takes none */
+    struct key_source key;
+    bool wants_help;
+};
+
+struct syntax {
+    const char *synopsis;    /* what follows "sqlshield " */
+    const char *description; /* whole lines */
+    size_t least_operands, most_operands;
+    enum key_flags key_flags;
+    struct flag flags[COMMAND_FLAGS_MAX];
+};
+
+/* argv[0] is the command's name. The operands are gathered at the front of the rest. Any failure is a usage
+ * error. */
+ss_status parse_command_line(const struct syntax *syntax, char **argv, struct command_line *line,
+                             struct ss_error *error);
+void print_syntax(FILE *out, const struct syntax *syntax);
+/* Those that are not key flags. */
+void print_own_flags(FILE *out, const struct syntax *syntax);

@@ -1,0 +1,97 @@
+/* backup.c (untrusted): the `backup` command. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/copy.h"
+#include "client/shell_word.h"
+
+enum {
+    REPLACE
+};
+
+enum {
+    HEADER_FLAGS_AT = 44,
+    HEADER_FLAG_BACKUP = 2
+};
+
+static bool is_backup_header(int file, off_t offset)
+{
+    uint8_t header[HEADER_FLAGS_AT + sizeof(uint32_t)] = { 0 };
+    struct reader flags = reader_of(header + HEADER_FLAGS_AT, sizeof(uint32_t));
+
+    return pread(file, header, sizeof header, offset) == sizeof header &&
+           memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0 && read_u32(&flags) & HEADER_FLAG_BACKUP;
+}
+
+/* Nothing authenticates this. It guards against a slip of the hand only. */
+static bool looks_like_a_backup(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (file < 0)
+        return false;
+
+    bool found = is_backup_header(file, 0) || is_backup_header(file, HEADER_BYTES);
+
+    close(file);
+    return found;
+}
+
+static ss_status warn_unless_recoverable(struct client *client, const char *database)
+{
+    struct key_slots keys;
+
+    if (report_outcome(client, client_list_keys(client, &keys)))
+        return client_error(client)->status;
+    for (size_t i = 0; i < keys.count; i++)
+        if (keys.slots[i].kind == SLOT_PASSPHRASE || keys.slots[i].kind == SLOT_RECOVERY)
+            return SS_OK;
+    report("Warning: %s has no passphrase or recovery key, so this backup is lost if its key file is.\n"
+           "Run `sqlshield key add %s recovery`, and back up again.",
+           database, shell_word(database).text);
+    return SS_OK;
+}
+
+static ss_status write_backup(struct copy *copy, struct client *client)
+{
+    ss_status status = copy_write(copy, client);
+
+    if (!status)
+        status = copy_publish(copy);
+    new_file_discard(&copy->file);
+    if (status)
+        return status;
+    report("Backed up %s at commit %" PRIu64 " to %s", copy->source, client_database(client)->commit,
+           copy->destination);
+    return warn_unless_recoverable(client, copy->source);
+}
+
+static int back_up(const struct command_line *line)
+{
+    struct copy copy = { .source = line->operands[0],
+                         .destination = line->operands[1],
+                         .replaces = line->values[REPLACE] || looks_like_a_backup(line->operands[1]) };
+    struct client *client = NULL;
+    ss_status status = copy_check(&copy);
+
+    if (!status)
+        status = open_database(copy.source, PURPOSE_BACK_UP, &line->key, &client);
+    if (!status)
+        status = close_database(client, write_backup(&copy, client));
+    return exit_status_of(status);
+}
+
+const struct operation backup_operation = {
+    .syntax = { .synopsis = "backup DATABASE FILE [OPTIONS]",
+                .description =
+                    "Writes an encrypted copy of DATABASE as of one commit, while others go on using it. The "
+                    "keys\n"
+                    "that open DATABASE now open the copy. An earlier backup at FILE is replaced.\n",
+                .least_operands = 2,
+                .most_operands = 2,
+                .key_flags = ALL_KEY_FLAGS,
+                .flags = { [REPLACE] = { "--replace", "", "Overwrite FILE even if it is not a backup" } } },
+    .run = back_up,
+};

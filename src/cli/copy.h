@@ -1,0 +1,19 @@
+/* copy.h (untrusted): what `backup` and `restore` share. A copy is made under a temporary name, so a failure
+ * leaves whatever was at its destination. */
+#pragma once
+
+#include "cli/operation.h"
+#include "host/new_file.h"
+
+struct copy {
+    const char *source, *destination;
+    bool replaces;
+    struct new_file file;
+    struct database_info result;
+};
+
+/* Refuses a destination that must not be written, before any key is asked for. */
+ss_status copy_check(const struct copy *copy);
+/* Has the open source written to the temporary file. Discard that file whatever the result. */
+ss_status copy_write(struct copy *copy, struct client *source);
+ss_status copy_publish(struct copy *copy);

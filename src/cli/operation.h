@@ -1,0 +1,27 @@
+/* operation.h (untrusted): the commands that work on databases, keys and logs, and what they share. As in the
+ * shell, whoever meets a failure prints it, once. */
+#pragma once
+
+#include "arguments/command_line.h"
+#include "client/maintenance.h"
+#include "common/exit_status.h"
+#include "shell/state.h"
+
+struct operation {
+    struct syntax syntax;
+    int (*run)(const struct command_line *line); /* returns the exit status */
+};
+
+extern const struct operation adopt_operation, backup_operation, log_operation, restore_operation,
+    verify_operation;
+
+/* argv[0] is the operation's name. Returns the exit status. */
+int run_operation(const struct operation *operation, char **argv);
+/* Prints the complaint and the synopsis, and returns EXIT_USAGE. */
+int report_misuse(const struct syntax *syntax, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Opens a file that exists. */
+ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
+                        struct client **client);
+/* Adds the deliberate restore that made `database`, at `path`, to the violation log. */
+ss_status log_deliberate_restore(const char *path, const struct database_info *database);

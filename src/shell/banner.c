@@ -1,0 +1,61 @@
+#include "shell/banner.h"
+
+#include "client/maintenance.h"
+#include "host/about.h"
+#include "host/home.h"
+#include "shell/result.h"
+
+/* Asks for the mode, because -cmd may have changed it. */
+static ss_status describe_mode(struct shell *shell)
+{
+    const struct vme_mode *mode = NULL;
+    struct text_list answer = { 0 };
+    struct ss_error error;
+    ss_status status = query_collect(shell, "PRAGMA vme_mode", NULL, 0, &answer);
+
+    if (status == SS_OK && answer.count &&
+        parse_vme_mode(text_list_at(&answer, 0).bytes, &mode, &error) == SS_OK)
+        printf("VME mode %s: %s %s.\n", mode->name,
+               client_database(shell->client) ? "the file is" : "cold pages are",
+               mode->encrypts ? "encrypted and authenticated" : "authenticated but NOT encrypted");
+    text_list_free(&answer);
+    return status;
+}
+
+static ss_status describe_file(struct shell *shell)
+{
+    struct key_slots keys;
+    struct ss_error error;
+    char home[PATH_MAX];
+
+    if (report_outcome(shell->client, client_list_keys(shell->client, &keys)))
+        return client_error(shell->client)->status;
+    if (home_path("", home, &error))
+        return report_error(&error);
+
+    bool has_key = home_holds_any_key(&keys);
+
+    printf("Its %s in ", has_key ? "anchor and key are" : "anchor is");
+    output_data(&shell->output, text_of(home));
+    printf(
+        "\n%s whoever controls the database's disk, but not whoever controls that folder.\nThe database is ",
+        has_key ? "They stop" : "It stops a rollback by");
+    output_data(&shell->output, text_of(client_path(shell->client)));
+    fputs(client_database(shell->client)->read_only ? ", read-only." : ".", stdout);
+    return SS_OK;
+}
+
+ss_status print_banner(struct shell *shell)
+{
+    printf("sqlshield %s, %s back end\n%s\n", SQLSHIELD_VERSION, backend_name(), backend_protection());
+
+    ss_status status = describe_mode(shell);
+
+    if (status == SS_OK && client_database(shell->client))
+        status = describe_file(shell);
+    else if (status == SS_OK)
+        fputs("The database is in memory and ends with this shell.", stdout);
+    if (status == SS_OK)
+        puts(" Enter \".help\" for help.");
+    return status;
+}
