@@ -56,6 +56,7 @@ static ss_status warn_unless_recoverable(struct client *client, const char *data
 
 static ss_status write_backup(struct copy *copy, struct client *client)
 {
+    struct ss_error error;
     ss_status status = copy_write(copy, client);
 
     if (!status)
@@ -65,6 +66,8 @@ static ss_status write_backup(struct copy *copy, struct client *client)
         return status;
     report("Backed up %s at commit %" PRIu64 " to %s", copy->source, client_database(client)->commit,
            copy->destination);
+    if (expect_no_database(copy->destination, &error))
+        return report_error(&error);
     return warn_unless_recoverable(client, copy->source);
 }
 

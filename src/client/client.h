@@ -26,6 +26,9 @@ bool names_a_file(const char *target);
 /* Fails for those, and for URIs and URLs. */
 ss_status check_file_name(const char *target, struct ss_error *error);
 
+/* Tells the home that its owner has put something else at `path`, so that it raises no alarm. */
+ss_status expect_no_database(const char *path, struct ss_error *error);
+
 /* Take the notice afterwards: it tells of a new key file, once. */
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,
                       struct ss_error *error);

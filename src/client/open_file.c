@@ -52,6 +52,20 @@ ss_status client_request_file(struct client *client, const char *path, const str
     return client_request(client, start, (struct answer){ .database = &client->database });
 }
 
+static const uint8_t no_database[DATABASE_ID_BYTES];
+
+static bool recall_database(const char *path, uint8_t id[DATABASE_ID_BYTES])
+{
+    return place_recall(path, id) && memcmp(id, no_database, DATABASE_ID_BYTES) != 0;
+}
+
+ss_status expect_no_database(const char *path, struct ss_error *error)
+{
+    uint8_t id[DATABASE_ID_BYTES];
+
+    return recall_database(path, id) ? place_remember(path, no_database, error) : SS_OK;
+}
+
 /* The log is evidence, and its failure must not hide what it was to record. */
 static void log_event(struct client *client, const struct opening *opening, enum event_kind kind)
 {
@@ -67,12 +81,11 @@ static ss_status refuse_loss(struct client *client, const struct opening *openin
     struct ss_error found = client->error;
 
     log_event(client, opening, kind);
-    return ss_fail(
-        &client->error, SS_VIOLATION,
-        "integrity violation: a sqlshield database was at this path, and has been %s: %s. If you did "
-        "that yourself, rename or delete the file and go on. If not, put the database back, or run "
-        "`sqlshield restore --replace BACKUP %s`",
-        event_kind_name(kind), found.message, shell_word(opening->target).text);
+    return ss_fail(&client->error, SS_VIOLATION,
+                   "integrity violation: the database that was at this path has been %s: %s\n"
+                   "If you did that yourself, move the file away or delete it, and go on. If not, put the "
+                   "database back, or run: sqlshield restore --replace BACKUP %s",
+                   event_kind_name(kind), found.message, shell_word(opening->target).text);
 }
 
 static ss_status examine(struct client *client, struct opening *opening, bool *is_wanting)
@@ -107,7 +120,11 @@ static ss_status open_existing(struct client *client, const struct opening *open
     if (status == SS_INVALID && client->error.sqlite_code == CODE_NOT_A_DATABASE && opening->is_known)
         return refuse_loss(client, opening, EVENT_REPLACED);
     client->must_close = !status && opening->purpose != PURPOSE_ADOPT;
-    return status;
+    if (status || !client->database.is_backup || !opening->is_known)
+        return status;
+    /* Else an old backup in the database's place would pass verification. */
+    ss_fail(&client->error, SS_INVALID, "%s is a backup", opening->target);
+    return refuse_loss(client, opening, EVENT_REPLACED);
 }
 
 /* Another sound database at the path cannot be told from the owner's `mv`, so it is reported and used. */
@@ -153,7 +170,7 @@ ss_status client_open_file(struct client *client, const char *target, const stru
     if (check_file_name(target, &client->error))
         return client->error.status;
     /* Before the file is looked at: else one that another process is creating could seem to be emptied. */
-    opening.is_known = opening.purpose != PURPOSE_RESTORE && place_recall(target, opening.known_id);
+    opening.is_known = opening.purpose != PURPOSE_RESTORE && recall_database(target, opening.known_id);
     if (find_and_open(client, &opening))
         return client->error.status;
     if (!client->database.is_backup)
