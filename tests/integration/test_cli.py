@@ -43,6 +43,14 @@ def test_the_manual_has_every_command():
         assert ok("help", command).lower().startswith("usage: sqlshield")
 
 
+@pytest.mark.parametrize("command", ["key", "verify", "backup", "restore", "adopt", "log"])
+def test_the_manual_has_the_flags_of_each_command(command):
+    described = ok("help", command)
+    assert described == ok(command, "--help")
+    manual = manual_section("COMMANDS") + manual_section("OPTIONS")
+    assert set(re.findall(FLAG, described)) <= set(re.findall(FLAG, manual))
+
+
 def test_the_manual_has_the_flags_of_bench():
     assert set(re.findall(FLAG, ok("help", "bench"))) <= set(re.findall(FLAG, manual_section("BENCHMARKS")))
 

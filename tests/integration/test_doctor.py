@@ -39,5 +39,13 @@ def test_figures_that_do_not_exist_are_null():
     assert (stats["code_bytes"] is None) == (not SGX_MODE)
 
 
+def test_doctor_judges_the_home_and_creates_none(tmp_path):
+    home = tmp_path / "home"
+    assert f"{home}, which the first database file will create" in ok("doctor")
+    home.mkdir()
+    home.chmod(0o755)
+    assert f"chmod 700 {home}" in ok("doctor")
+
+
 def test_doctor_takes_no_arguments():
     assert run("doctor", "--fix").returncode == 2
