@@ -28,6 +28,8 @@ static int version_main(int argc, char **argv);
 static const struct command commands[] = {
     { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage,
       NULL },
+    { "import", "import DATABASE FILE", "Copy a plain SQLite file into a database", NULL, NULL,
+      &import_operation },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
     { "verify", "verify DATABASE", "Check every page, and the anchor", NULL, NULL, &verify_operation },
     { "backup", "backup DATABASE FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },

@@ -1,0 +1,25 @@
+/* plain_file.h (untrusted): a plain SQLite file, read with the host's own SQLite as one snapshot. Neither the
+ * file nor any beside it is changed, and none is made. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include <sqlite3.h>
+
+#include "common/status.h"
+
+struct plain_file {
+    const char *name; /* as the user gave it */
+    sqlite3 *db;
+    char path[PATH_MAX], wal_path[PATH_MAX];
+    bool is_locked; /* if not, `before` shows whether a writer came */
+    struct stat before[2];
+};
+
+/* Close it whatever the result. */
+ss_status plain_file_open(struct plain_file *file, const char *name, struct ss_error *error);
+/* Whether all that was read belongs to one snapshot. */
+ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *error);
+void plain_file_close(struct plain_file *file);

@@ -1,0 +1,145 @@
+#include "import/schema.h"
+
+#include "import/tables.h"
+
+/* The order of copying. A full-text table may take its columns from a table or a view; an index is built
+ * fastest from a full table; and a trigger must not see the rows arrive. */
+enum stage {
+    STAGE_TABLE,
+    STAGE_VIEW,
+    STAGE_VIRTUAL_TABLE,
+    STAGE_SHADOW_TABLE,
+    STAGE_INDEX_OR_TRIGGER,
+};
+
+typedef void visitor(struct transfer *transfer, enum stage stage, const char *sql);
+
+/* Within a stage the file's order is kept, since triggers fire by it. */
+static void visit_objects(struct transfer *transfer, visitor *visit)
+{
+    sqlite3_stmt *objects = source_query(
+        transfer,
+        "SELECT type, name, sql, CASE WHEN type = 'view' THEN %d WHEN type != 'table' THEN %d"
+        "  WHEN NOT coalesce(rootpage, 0) THEN %d"
+        "  WHEN name IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') THEN %d ELSE %d END AS "
+        "stage"
+        " FROM sqlite_schema WHERE sql NOT NULL AND name != 'sqlite_sequence' AND name NOT GLOB "
+        "'sqlite_stat[1-4]'"
+        " ORDER BY stage, rowid",
+        STAGE_VIEW, STAGE_INDEX_OR_TRIGGER, STAGE_VIRTUAL_TABLE, STAGE_SHADOW_TABLE, STAGE_TABLE);
+
+    while (source_next(transfer, objects)) {
+        transfer->type = source_text(objects, 0);
+        transfer->name = source_text(objects, 1);
+        visit(transfer, (enum stage)sqlite3_column_int(objects, 3), source_text(objects, 2));
+        transfer->name = NULL;
+    }
+    sqlite3_finalize(objects);
+}
+
+/* Triggers have names of their own; all else shares one set. */
+static bool target_has(struct transfer *transfer, const char *type, const char *name)
+{
+    return target_run(transfer,
+                      "SELECT 1 FROM sqlite_schema"
+                      " WHERE name = %Q COLLATE NOCASE AND (type = 'trigger') = (%Q = 'trigger')",
+                      name, type);
+}
+
+static void check_name_is_free(struct transfer *transfer, enum stage stage, const char *sql)
+{
+    (void)stage, (void)sql;
+    if (target_has(transfer, transfer->type, transfer->name))
+        transfer_fail(
+            transfer, SS_SQL,
+            "that name already exists in the database; rename or drop it there, or import into a new "
+            "database");
+}
+
+/* SQLite knows a shadow table by its name alone. One that the module has not made again is the user's own,
+ * except that FTS3 makes its table of settings only when it needs it. */
+static void check_is_shadow_table(struct transfer *transfer, const char *sql)
+{
+    if (!target_has(transfer, "table", transfer->name) &&
+        sqlite3_strglob("CREATE TABLE '*_stat'(id INTEGER PRIMARY KEY, value BLOB)", sql) != 0)
+        transfer_fail(
+            transfer, SS_INVALID,
+            "sqlshield reserves that name for the virtual table that it starts with; rename it in a copy "
+            "of the file, and import that");
+}
+
+static void copy_object(struct transfer *transfer, enum stage stage, const char *sql)
+{
+    if (stage == STAGE_TABLE)
+        copy_table(transfer, sql);
+    else if (stage == STAGE_VIRTUAL_TABLE)
+        copy_virtual_table(transfer, sql);
+    else if (stage == STAGE_SHADOW_TABLE)
+        check_is_shadow_table(transfer, sql);
+    else
+        target_run(transfer, "%s", sql);
+}
+
+static bool source_has_table(struct transfer *transfer, const char *name)
+{
+    return source_number(transfer, "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = %Q", name);
+}
+
+#define SOURCE_TABLES "SELECT name FROM sqlite_schema WHERE type = 'table'"
+
+/* The copy has set each counter to the largest rowid, but the file's may be past rows that were deleted. */
+static void copy_sequences(struct transfer *transfer)
+{
+    if (!source_has_table(transfer, "sqlite_sequence") || !target_has(transfer, "table", "sqlite_sequence"))
+        return;
+    transfer_rows(transfer, source_query(transfer, SOURCE_TABLES),
+                  "DELETE FROM sqlite_sequence WHERE name = ?");
+    transfer_rows(
+        transfer,
+        source_query(transfer, "SELECT name, seq FROM sqlite_sequence WHERE name IN (" SOURCE_TABLES ")"),
+        "INSERT INTO sqlite_sequence VALUES (?, ?)");
+}
+
+static void copy_statistics(struct transfer *transfer)
+{
+    if (!source_has_table(transfer, "sqlite_stat1"))
+        return;
+    target_run(transfer, "ANALYZE sqlite_schema"); /* makes the table, and analyses nothing */
+    transfer_rows(
+        transfer,
+        source_query(transfer, "SELECT tbl, idx, stat FROM sqlite_stat1 WHERE tbl IN (" SOURCE_TABLES ")"),
+        "INSERT INTO sqlite_stat1 VALUES (?, ?, ?)");
+}
+
+static void copy_header_number(struct transfer *transfer, const char *pragma)
+{
+    long long wanted = source_number(transfer, "PRAGMA %s", pragma);
+    long long present = target_run(transfer, "PRAGMA %s", pragma);
+
+    if (wanted && !present)
+        target_run(transfer, "PRAGMA %s = %lld", pragma, wanted);
+    else if (wanted && wanted != present)
+        transfer_fail(
+            transfer, SS_SQL,
+            "its %s is %lld and the database's is %lld; to take the file's, run PRAGMA %s = 0 in the "
+            "database first",
+            pragma, wanted, present, pragma);
+}
+
+ss_status copy_database(struct transfer *transfer)
+{
+    /* The rows are copied as they are, even those that the file's own rules would now refuse. */
+    target_run(transfer, "PRAGMA foreign_keys = OFF");
+    target_run(transfer, "PRAGMA ignore_check_constraints = ON");
+    target_run(transfer, "BEGIN IMMEDIATE");
+    visit_objects(transfer, check_name_is_free);
+    copy_header_number(transfer, "user_version");
+    copy_header_number(transfer, "application_id");
+    visit_objects(transfer, copy_object);
+    copy_sequences(transfer);
+    copy_statistics(transfer);
+    if (!transfer->status)
+        transfer->status = plain_file_confirm(transfer->source, transfer->error);
+    target_run(transfer, "COMMIT");
+    return transfer->status;
+}
