@@ -56,8 +56,8 @@ static bool agree_as_owner(const uint8_t root[SECRET_KEY_BYTES], const uint8_t *
                            struct agreement *agreement)
 {
     uint8_t private_key[CURVE_BYTES];
-    bool done = derive_key(root, SECRET_KEY_BYTES, "sqlshield slot private key", private_key) &&
-                derive_key(root, SECRET_KEY_BYTES, "sqlshield slot proof", agreement->proof) &&
+    bool done = derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot private key", private_key) &&
+                derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot proof", agreement->proof) &&
                 x25519(private_key, agreement->public_key, ephemeral_key, agreement->shared);
 
     OPENSSL_cleanse(private_key, sizeof private_key);
@@ -67,8 +67,9 @@ static bool agree_as_owner(const uint8_t root[SECRET_KEY_BYTES], const uint8_t *
 static bool start_wrapper(const struct agreement *agreement, struct sealer *wrapper)
 {
     uint8_t key[KEY_BYTES];
-    bool done = derive_key((const uint8_t *)agreement, sizeof *agreement, "sqlshield slot agreement", key) &&
-                !sealer_init(wrapper, key, "slot");
+    bool done =
+        derive_subkey((const uint8_t *)agreement, sizeof *agreement, "sqlshield slot agreement", key) &&
+        !sealer_init(wrapper, key, "slot");
 
     OPENSSL_cleanse(key, sizeof key);
     return done;

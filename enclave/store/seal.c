@@ -25,7 +25,7 @@ bool digest_of(const void *bytes, size_t size, uint8_t digest[DIGEST_BYTES])
     return EVP_Digest(bytes, size, digest, NULL, EVP_sha256(), NULL) == 1;
 }
 
-bool derive_key(const uint8_t *secret, size_t size, const char *purpose, uint8_t subkey[KEY_BYTES])
+bool derive_subkey(const uint8_t *secret, size_t size, const char *purpose, uint8_t subkey[KEY_BYTES])
 {
     EVP_KDF *hkdf = EVP_KDF_fetch(NULL, OSSL_KDF_NAME_HKDF, NULL);
     EVP_KDF_CTX *context = hkdf ? EVP_KDF_CTX_new(hkdf) : NULL;
@@ -49,7 +49,7 @@ static EVP_CIPHER_CTX *cipher_for(const uint8_t key[KEY_BYTES], const char *what
     EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
 
     snprintf(purpose, sizeof purpose, "sqlshield %s %s", what, use);
-    if (!cipher || !derive_key(key, KEY_BYTES, purpose, subkey) ||
+    if (!cipher || !derive_subkey(key, KEY_BYTES, purpose, subkey) ||
         EVP_EncryptInit_ex2(cipher, EVP_aes_256_gcm(), subkey, NULL, NULL) != 1) {
         EVP_CIPHER_CTX_free(cipher);
         cipher = NULL;

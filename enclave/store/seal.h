@@ -33,7 +33,7 @@ bool openssl_uses_aes_ni(void);
 
 /* SHA-256, and HKDF with it. Like all here, they can fail for want of memory. */
 bool digest_of(const void *bytes, size_t size, uint8_t digest[DIGEST_BYTES]);
-bool derive_key(const uint8_t *secret, size_t size, const char *purpose, uint8_t subkey[KEY_BYTES]);
+bool derive_subkey(const uint8_t *secret, size_t size, const char *purpose, uint8_t subkey[KEY_BYTES]);
 
 /* `what` is one word for what it seals, and chooses the subkeys. */
 ss_status sealer_init(struct sealer *sealer, const uint8_t key[KEY_BYTES], const char *what);
