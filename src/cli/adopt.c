@@ -14,10 +14,10 @@ static int adopt(const struct command_line *line)
 
     const struct database_info *database = client_database(client);
 
-    report("Adopted %s as it stands at commit %" PRIu64
-           ". It is now a database of its own, with the new id %s.",
+    report("Adopted %s as it stands. It is now a database of its own, at commit %" PRIu64
+           ", with the new id %s.",
            target, database->commit, hex_text(database->id, sizeof database->id).text);
-    status = log_deliberate_restore(client_path(client), database);
+    status = log_deliberate_restore(client_path(client), database->id, database->commit);
     return exit_status_of(close_database(client, status));
 }
 

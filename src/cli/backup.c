@@ -39,7 +39,8 @@ static bool looks_like_a_backup(const char *path)
     return found;
 }
 
-static ss_status warn_unless_recoverable(struct client *client, const char *database)
+static ss_status warn_unless_recoverable(struct client *client, const char *database,
+                                         const struct key_source *key)
 {
     struct key_slots keys;
 
@@ -49,12 +50,12 @@ static ss_status warn_unless_recoverable(struct client *client, const char *data
         if (keys.slots[i].kind == SLOT_PASSPHRASE || keys.slots[i].kind == SLOT_RECOVERY)
             return SS_OK;
     report("Warning: %s has no passphrase or recovery key, so this backup is lost if its key file is.\n"
-           "Run `sqlshield key add %s recovery`, and back up again.",
-           database, shell_word(database).text);
+           "Add one, and then back up again: sqlshield key add %s recovery%s",
+           database, shell_word(database).text, key_source_option(key).text);
     return SS_OK;
 }
 
-static ss_status write_backup(struct copy *copy, struct client *client)
+static ss_status write_backup(struct copy *copy, struct client *client, const struct key_source *key)
 {
     struct ss_error error;
     ss_status status = copy_write(copy, client);
@@ -68,7 +69,7 @@ static ss_status write_backup(struct copy *copy, struct client *client)
            copy->destination);
     if (expect_no_database(copy->destination, &error))
         return report_error(&error);
-    return warn_unless_recoverable(client, copy->source);
+    return warn_unless_recoverable(client, copy->source, key);
 }
 
 static int back_up(const struct command_line *line)
@@ -82,7 +83,7 @@ static int back_up(const struct command_line *line)
     if (!status)
         status = open_database(copy.source, PURPOSE_BACK_UP, &line->key, &client);
     if (!status)
-        status = close_database(client, write_backup(&copy, client));
+        status = close_database(client, write_backup(&copy, client, &line->key));
     return exit_status_of(status);
 }
 

@@ -44,7 +44,7 @@ ss_status copy_write(struct copy *copy, struct client *source)
         return report_failure(SS_INVALID,
                               "%s and %s are the names of a database and its log: choose another name",
                               copy->source, copy->destination);
-    return report_outcome(source, client_copy(source, copy->file.temporary, &copy->result));
+    return report_outcome(source, client_copy(source, &copy->file, &copy->result));
 }
 
 ss_status copy_publish(struct copy *copy)

@@ -42,12 +42,12 @@ ss_status open_database(const char *target, enum purpose purpose, const struct k
     return SS_OK;
 }
 
-ss_status log_deliberate_restore(const char *path, const struct database_info *database)
+ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_BYTES], uint64_t commit)
 {
-    struct event event = { .kind = EVENT_DELIBERATE_RESTORE, .commit_found = database->commit };
+    struct event event = { .kind = EVENT_DELIBERATE_RESTORE, .commit_found = commit };
     struct ss_error error;
 
-    if (event_log_add(path, database->id, &event, &error))
+    if (event_log_add(path, id, &event, &error))
         return report_failure(error.status, "the violation log cannot record this: %s", error.message);
     return SS_OK;
 }

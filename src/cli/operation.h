@@ -23,5 +23,5 @@ int report_misuse(const struct syntax *syntax, const char *format, ...) __attrib
 /* Opens a file that exists. */
 ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
                         struct client **client);
-/* Adds the deliberate restore that made `database`, at `path`, to the violation log. */
-ss_status log_deliberate_restore(const char *path, const struct database_info *database);
+/* Adds the deliberate restore to the violation log: the database `id` goes on from `commit`. */
+ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_BYTES], uint64_t commit);

@@ -17,7 +17,8 @@ static ss_status write_database(struct copy *copy, struct client *backup)
     ss_status status = copy_write(copy, backup);
 
     if (!status)
-        status = log_deliberate_restore(copy->file.destination, &copy->result);
+        status =
+            log_deliberate_restore(copy->file.destination, copy->result.id, client_database(backup)->commit);
     if (!status)
         status = copy_publish(copy);
     new_file_discard(&copy->file);

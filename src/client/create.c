@@ -1,11 +1,11 @@
 /* create.c (untrusted): a new database file. Its key is durable before the database is, and the database
  * appears whole or not at all, so no crash leaves a file that nothing opens. */
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/internal.h"
 #include "client/shell_word.h"
-#include "host/new_file.h"
 
 struct creation {
     const char *target;
@@ -13,6 +13,16 @@ struct creation {
     struct new_file file;
     struct key_file key_file; /* its path is "" if the secret is of another kind */
 };
+
+void name_the_destination(struct ss_error *error, const struct new_file *file)
+{
+    struct ss_error original = *error;
+    const char *found = *file->temporary ? strstr(original.message, file->temporary) : NULL;
+
+    if (found)
+        ss_fail(error, original.status, "%.*s%s%s", (int)(found - original.message), original.message,
+                file->destination, found + strlen(file->temporary));
+}
 
 static ss_status obtain_secret(struct creation *creation, struct secret *secret, struct ss_error *error)
 {
@@ -44,8 +54,8 @@ static void announce(struct client *client, const struct creation *creation, con
         client_add_notice(client, "Created %s. Only the %s opens it.", target,
                           secret->kind == SLOT_PASSPHRASE ? "passphrase" : "recovery key");
     client_add_notice(client,
-                      "If you lose that, the data is lost. `sqlshield key add %s recovery` makes a spare.",
-                      shell_word(target).text);
+                      "If you lose that, the data is lost. For a spare, run: sqlshield key add %s recovery%s",
+                      shell_word(target).text, key_source_option(&creation->options->key).text);
 }
 
 static ss_status fill_and_publish(struct client *client, struct creation *creation,
@@ -53,6 +63,7 @@ static ss_status fill_and_publish(struct client *client, struct creation *creati
 {
     if (client_request_file(client, creation->file.temporary, creation->options, PURPOSE_CREATE, secret)) {
         remove_unused_key(creation, false);
+        name_the_destination(&client->error, &creation->file);
         return client->error.status;
     }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/passphrase.h"
+#include "client/shell_word.h"
 #include "host/key_files.h"
 
 void secret_wipe(struct secret *secret)
@@ -46,6 +47,18 @@ ss_status key_source_read(const struct key_source *source, const char *subject, 
     if (passphrase_read(source->path, &question, secret, error))
         return error->status;
     return take_recovery_key(secret, is_recovery, error);
+}
+
+struct key_option key_source_option(const struct key_source *source)
+{
+    struct key_option option = { "" };
+
+    if (source->kind == SLOT_KEY_FILE && source->path)
+        snprintf(option.text, sizeof option.text, " --key-file %s", shell_word(source->path).text);
+    else if (source->kind == SLOT_PASSPHRASE || source->kind == SLOT_RECOVERY)
+        snprintf(option.text, sizeof option.text, "%s",
+                 source->kind == SLOT_PASSPHRASE ? " --passphrase" : " --recovery-key");
+    return option;
 }
 
 ss_status key_file_obtain(const char *path, struct secret *key, struct key_file *file, struct ss_error *error)

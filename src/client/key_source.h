@@ -19,6 +19,13 @@ struct key_source {
 ss_status key_source_read(const struct key_source *source, const char *subject, bool is_new,
                           struct secret *secret, struct ss_error *error);
 
+struct key_option {
+    char text[sizeof " --key-file " + SS_MESSAGE_MAX];
+};
+
+/* What a suggested command needs to open the same database: "", or a space and a flag. */
+struct key_option key_source_option(const struct key_source *source);
+
 struct key_file {
     char path[PATH_MAX];
     bool is_new;

@@ -157,10 +157,15 @@ void verification_free(struct verification *verification)
     free(verification->damage);
 }
 
-ss_status client_copy(struct client *client, const char *path, struct database_info *copy)
+ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy)
 {
     size_t start = frame_begin(&client->requests, FRAME_COPY);
 
-    write_text(&client->requests, path);
-    return client_request(client, start, (struct answer){ .database = copy });
+    write_text(&client->requests, file->temporary);
+
+    ss_status status = client_request(client, start, (struct answer){ .database = copy });
+
+    if (status)
+        name_the_destination(&client->error, file);
+    return status;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/client.h"
+#include "host/new_file.h"
 
 struct key_slot {
     uint32_t number;
@@ -45,5 +46,5 @@ struct verification {
 ss_status client_verify_step(struct client *client, struct verification *verification);
 void verification_free(struct verification *verification);
 
-/* Fills the empty file at the absolute `path` with a backup of a database, or a database from a backup. */
-ss_status client_copy(struct client *client, const char *path, struct database_info *copy);
+/* Fills a file that has just been begun with a backup of a database, or a database from a backup. */
+ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy);
