@@ -10,6 +10,7 @@ FLAG = r"(?<![\w-])--?[a-z][a-z-]+"
 
 def manual_section(title):
     manual = (ROOT / "man/sqlshield.1").read_text().replace("\\-", "-").replace("\\&", "")
+    manual = re.sub(r"\\f[BIRP]", "", manual)
     return re.search(rf'^\.SH "?{title}"?\n(.*?)(?=^\.SH|\Z)', manual, re.M | re.S).group(1)
 
 

@@ -179,7 +179,7 @@ def test_a_full_disk_fails_the_transaction_and_loses_no_commit():
 
 def test_a_full_disk_at_creation_leaves_no_file_and_no_key():
     done = run("--fsize=4096", BINARY, "a.db", ONE_ROW, binary="prlimit")
-    assert done.returncode == ERROR and b"too large" in done.stderr
+    assert done.returncode == ERROR and b"a.db: the file is too large" in done.stderr
     assert (files_here(), key_files()) == ([], [])
 
 

@@ -196,7 +196,7 @@ def test_read_nests_and_counts_its_own_lines():
         (".read missing.sql", b'cannot open "missing.sql": No such file'),
         (".read .", b'cannot read ".": Is a directory'),
         (".read loop.sql", b"read itself"),
-        (".t", b"could be .tables or .timer"),
+        (".t", b"could be .tables or .timeout"),
         (".mode nonsense", b"one of: box csv json list"),
         (".headers maybe", b"Usage: .headers on|off"),
         (".separator", b"Usage: .separator"),

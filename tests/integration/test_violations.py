@@ -2,13 +2,19 @@
 
 import json
 import os
+import pty
+import re
 import shlex
 import shutil
+import signal
+import subprocess
+import termios
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 from databases import (
+    ERROR,
     HEADER_BYTES,
     ONE_ROW,
     USAGE,
@@ -22,8 +28,8 @@ from databases import (
     shell,
     started,
 )
-from support import fill, ok, reference, run
-from terminal import PATIENCE, terminal
+from support import BINARY, fill, ok, reference, run
+from terminal import PATIENCE, Terminal, terminal
 
 QUERY = "SELECT x FROM t"
 
@@ -75,6 +81,16 @@ def test_of_two_live_copies_only_one_commits():
         status, said = loser.finish("COMMIT;")
     assert status == VIOLATION and said.count("forked") == 1
     assert (ok("b.db", QUERY), event_kinds("a.db")) == ("3\n", ["forked"])
+
+
+def test_a_normal_commit_that_loses_at_the_anchor_sets_the_exit_status():
+    ok("a.db", ONE_ROW)
+    shutil.copy("a.db", "b.db")
+    with shell("a.db") as loser:
+        loser.ask("PRAGMA synchronous = NORMAL; BEGIN; UPDATE t SET x = 2;")
+        ok("b.db", "UPDATE t SET x = 3")
+        status, said = loser.finish("COMMIT;")
+    assert status == VIOLATION and said.count("forked") == 1
 
 
 @pytest.mark.parametrize("anchor", ["missing", "stale"])
@@ -148,6 +164,25 @@ def test_verify_shows_progress_on_a_terminal():
     with terminal("verify", "a.db") as opened:
         assert "Verifying: 100%" in opened.read_until("ok: ")
         assert opened.process.wait(PATIENCE) == 0
+
+
+def test_ctrl_c_stops_verify():
+    def handles_ctrl_c(pid):
+        caught = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{pid}/status").read_text()).group(1)
+        return int(caught, 16) >> (signal.SIGINT - 1) & 1
+
+    ok("a.db", "CREATE TABLE t AS SELECT zeroblob(1000000) FROM generate_series(1, 40)")
+    ours, theirs = pty.openpty()
+    termios.tcflow(theirs, termios.TCOOFF)  # so that it cannot get past its first line of progress
+    with subprocess.Popen([BINARY, "verify", "a.db"], stdout=subprocess.PIPE, stderr=theirs) as process:
+        while process.poll() is None and not handles_ctrl_c(process.pid):
+            os.sched_yield()
+        process.send_signal(signal.SIGINT)
+        termios.tcflow(theirs, termios.TCOON)
+        Terminal(ours, process).read_until("interrupted")
+        assert (process.wait(PATIENCE), process.stdout.read()) == (ERROR, b"")
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_the_log_needs_neither_key_nor_file_and_reports_a_broken_chain():
