@@ -255,7 +255,8 @@ TEST(sessions_do_not_share_a_database)
 
     assert_ok(client_run(client, "CREATE TABLE t(n)"));
     assert_int_equal(query_number(other, "SELECT count(*) FROM sqlite_schema"), 0);
-    assert_int_equal(client_run(other, "ATTACH '(memory)' AS stolen"), SS_SQL);
+    assert_int_equal(client_run(other, "ATTACH '(memory)' AS stolen"),
+                     SS_HOST); /* a file, and a missing one */
     client_close(other);
 }
 

@@ -4,7 +4,7 @@
 
 struct client *open_client(const struct vme_mode *mode, uint64_t warm_size)
 {
-    struct client_options options = { mode, warm_size, TEST_HEAP_SIZE };
+    struct client_options options = { .vme_mode = mode, .warm_size = warm_size, .heap_size = TEST_HEAP_SIZE };
     struct client *client = NULL;
     struct ss_error error;
 
