@@ -60,6 +60,6 @@ const struct operation import_operation = {
                     "it or nothing. FILE stays as it is.\n",
                 .least_operands = 2,
                 .most_operands = 2,
-                .key_flags = ALL_KEY_FLAGS },
+                .key_flags = OWNER_KEY_FLAGS },
     .run = import,
 };
