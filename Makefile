@@ -4,6 +4,7 @@
 # make test       installs what is missing, builds, and runs every test
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
+# make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in
 # INSTALL describes the variables.
 
 VERSION := 0.1.0
@@ -49,7 +50,7 @@ include scripts/make/dependencies.mk
 # Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
 BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
 WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
-HOST_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard src/*/*.c)) $(WORKLOAD_SOURCES)
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard src/*/*.c src/bench/store/*.c)) $(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \
 	$(addprefix enclave/,platform store vme sql))))
 
@@ -91,6 +92,7 @@ bin/sqlshield: $(BUILD)/sqlshield FORCE
 	@cmp -s $< $@ || install -D $< $@
 
 include scripts/make/tests.mk
+include scripts/make/peers.mk
 
 demo:
 	@scripts/install-packages build

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/report.h"
+#include "bench/store/store.h"
 #include "common/exit_status.h"
 
 enum {
@@ -19,24 +20,35 @@ struct arguments {
     const char *size;
     uint64_t warm_size;
     struct bench_case cases[CASES_MAX];
+    bool on_disk; /* the suite is `store` */
+    struct store_plan store;
+    const char *folder;
+    const char *memory_option, *disk_option; /* one that only that kind of suite takes */
 };
 
 void bench_usage(FILE *out)
 {
     fputs("Usage: sqlshield bench SUITE [OPTIONS]\n"
-          "Times every VME mode beside native (SQLite in memory, no enclave) and vanilla (the same, inside "
-          "it).\n"
+          "Times sqlshield beside native (SQLite without an enclave). The suites in memory run every VME "
+          "mode,\n"
+          "and vanilla (SQLite inside the enclave, without the VME).\n"
           "\nSuites:\n",
           out);
     for (const struct suite *suite = suites; suite->name; suite++)
         fprintf(out, "  %-18s%s\n", suite->name, suite->summary);
-    fputs("\nOptions:\n"
+    fputs("  store             databases on disk, beside plain SQLite files and SQLCipher\n"
+          "\nOptions:\n"
           "  --quick           small sizes, one round\n"
           "  --json            JSON in place of the table\n"
-          "  --engines LIST    only these beside native, such as vanilla,C-I,CFI\n"
           "  --repeat N        rounds, of which the median is reported (default 3)\n"
+          "\nIn memory:\n"
+          "  --engines LIST    only these beside native, such as vanilla,C-I,CFI\n"
           "  --size SIZE       one size only: bytes of data for micro, its --size for speedtest1\n"
-          "  --warm-size SIZE  the warm store in every case\n",
+          "  --warm-size SIZE  the warm store in every case\n"
+          "\nFor store:\n"
+          "  --dir FOLDER      use this folder's disk (default: the current one); a full run needs 11 GiB\n"
+          "  --only PART       commits, speedtest1, open or size\n"
+          "  --sqlcipher PEER  the program that `make sqlcipher-peer` builds\n",
           out);
 }
 
@@ -68,33 +80,69 @@ static ss_status parse_count(const char *text, const char *option, unsigned most
     return SS_OK;
 }
 
+static ss_status take_memory_option(int option, struct arguments *arguments, struct ss_error *error)
+{
+    if (option == 'e')
+        return choose_engines(optarg, &arguments->plan, error);
+    if (option == 'w')
+        return parse_warm_size(optarg, &arguments->warm_size, error);
+    arguments->size = optarg;
+    return SS_OK;
+}
+
+static ss_status take_disk_option(int option, struct arguments *arguments, struct ss_error *error)
+{
+    if (option == 'o')
+        return store_choose_part(&arguments->store, optarg, error);
+    if (option == 'd')
+        arguments->folder = optarg;
+    else
+        arguments->store.sqlcipher.program = optarg;
+    return SS_OK;
+}
+
+static ss_status take_option(const struct option *option, struct arguments *arguments, struct ss_error *error)
+{
+    if (strchr("esw", option->val)) {
+        arguments->memory_option = option->name;
+        return take_memory_option(option->val, arguments, error);
+    }
+    if (strchr("doc", option->val)) {
+        arguments->disk_option = option->name;
+        return take_disk_option(option->val, arguments, error);
+    }
+    arguments->quick |= option->val == 'q';
+    arguments->json |= option->val == 'j';
+    arguments->help |= option->val == 'h';
+    return option->val == 'r' ? parse_count(optarg, "--repeat", REPEATS_MAX, &arguments->plan.repeats, error)
+                              : SS_OK;
+}
+
 static ss_status parse_options(int argc, char **argv, struct arguments *arguments, struct ss_error *error)
 {
     static const struct option options[] = {
-        { "quick", no_argument, NULL, 'q' },         { "json", no_argument, NULL, 'j' },
-        { "engines", required_argument, NULL, 'e' }, { "repeat", required_argument, NULL, 'r' },
-        { "size", required_argument, NULL, 's' },    { "warm-size", required_argument, NULL, 'w' },
-        { "help", no_argument, NULL, 'h' },          { 0 },
+        { "quick", no_argument, NULL, 'q' },
+        { "json", no_argument, NULL, 'j' },
+        { "engines", required_argument, NULL, 'e' },
+        { "repeat", required_argument, NULL, 'r' },
+        { "size", required_argument, NULL, 's' },
+        { "warm-size", required_argument, NULL, 'w' },
+        { "dir", required_argument, NULL, 'd' },
+        { "only", required_argument, NULL, 'o' },
+        { "sqlcipher", required_argument, NULL, 'c' },
+        { "help", no_argument, NULL, 'h' },
+        { 0 },
     };
-    ss_status status = SS_OK;
+    int index = 0;
 
-    for (int option = 0; !status && (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
-        arguments->quick |= option == 'q';
-        arguments->json |= option == 'j';
-        arguments->help |= option == 'h';
-        if (option == 'e')
-            status = choose_engines(optarg, &arguments->plan, error);
-        else if (option == 'r')
-            status = parse_count(optarg, "--repeat", REPEATS_MAX, &arguments->plan.repeats, error);
-        else if (option == 's')
-            arguments->size = optarg;
-        else if (option == 'w')
-            status = parse_warm_size(optarg, &arguments->warm_size, error);
-        else if (option == ':' || option == '?')
-            status = ss_fail(error, SS_INVALID, "%s %s", argv[optind - 1],
-                             option == ':' ? "needs a value" : "is not an option of bench");
+    for (int option = 0; (option = getopt_long_only(argc, argv, ":", options, &index)) != -1;) {
+        if (option == ':' || option == '?')
+            return ss_fail(error, SS_INVALID, "%s %s", argv[optind - 1],
+                           option == ':' ? "needs a value" : "is not an option of bench");
+        if (take_option(&options[index], arguments, error))
+            return SS_INVALID;
     }
-    return status;
+    return SS_OK;
 }
 
 static ss_status choose_cases(struct arguments *arguments, struct ss_error *error)
@@ -116,6 +164,21 @@ static ss_status choose_cases(struct arguments *arguments, struct ss_error *erro
     return status;
 }
 
+static ss_status choose_suite(const char *name, struct arguments *arguments, struct ss_error *error)
+{
+    arguments->on_disk = strcasecmp(name, "store") == 0;
+    for (const struct suite *suite = suites; suite->name; suite++)
+        if (strcasecmp(name, suite->name) == 0)
+            arguments->plan.suite = suite;
+    if (!arguments->plan.suite && !arguments->on_disk) {
+        ss_fail(error, SS_INVALID, "name one of the suites");
+        return SS_INVALID;
+    }
+
+    const char *stray = arguments->on_disk ? arguments->memory_option : arguments->disk_option;
+    return stray ? ss_fail(error, SS_INVALID, "--%s is not an option of %s", stray, name) : SS_OK;
+}
+
 static ss_status parse_arguments(int argc, char **argv, struct arguments *arguments, struct ss_error *error)
 {
     struct plan *plan = &arguments->plan;
@@ -125,19 +188,16 @@ static ss_status parse_arguments(int argc, char **argv, struct arguments *argume
         return SS_INVALID;
     if (arguments->help)
         return SS_OK;
-    for (const struct suite *suite = suites; suite->name && optind == argc - 1; suite++)
-        if (strcasecmp(argv[optind], suite->name) == 0)
-            plan->suite = suite;
-    if (!plan->suite) {
-        ss_fail(error, SS_INVALID, "name one of the suites");
+    if (choose_suite(optind == argc - 1 ? argv[optind] : "", arguments, error))
         return SS_INVALID;
-    }
     if (!plan->repeats)
         plan->repeats = arguments->quick ? 1 : DEFAULT_REPEATS;
-    return choose_cases(arguments, error);
+    arguments->store.repeats = plan->repeats;
+    arguments->store.quick = arguments->quick;
+    return arguments->on_disk ? SS_OK : choose_cases(arguments, error);
 }
 
-static ss_status run(const struct arguments *arguments, struct ss_error *error)
+static ss_status run_in_memory(const struct arguments *arguments, struct ss_error *error)
 {
     struct measurement results[CASES_MAX];
     size_t count = 0;
@@ -157,7 +217,7 @@ static ss_status run(const struct arguments *arguments, struct ss_error *error)
 
 int bench_main(int argc, char **argv)
 {
-    struct arguments arguments = { 0 };
+    struct arguments arguments = { .folder = "." };
     struct ss_error error;
 
     if (parse_arguments(argc, argv, &arguments, &error)) {
@@ -170,7 +230,9 @@ int bench_main(int argc, char **argv)
         return 0;
     }
 
-    ss_status status = run(&arguments, &error);
+    ss_status status = arguments.on_disk
+                           ? store_suite_run(&arguments.store, arguments.folder, arguments.json, &error)
+                           : run_in_memory(&arguments, &error);
     if (status)
         fprintf(stderr, "sqlshield bench: %s\n", error.message);
     return exit_status_of(status);

@@ -1,8 +1,10 @@
 #include "bench/engine.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 
 #include "host/backend.h"
+#include "host/disk.h"
 
 const struct vme_mode *engine_mode(unsigned id)
 {
@@ -36,6 +38,27 @@ ss_status engine_open(struct engine *engine, unsigned id, uint64_t warm_size, st
     return explain(engine, open_in_image(engine, id, warm_size), error);
 }
 
+ss_status engine_create_file(struct engine *engine, const char *path, uint64_t warm_size,
+                             struct ss_error *error)
+{
+    *engine = (struct engine){ .id = ENGINE_FIRST_MODE + (unsigned)(vme_default_mode - vme_modes) };
+    if (image_load(IMAGE_BENCH, error))
+        return error->status;
+
+    int file = open_regular(path, O_WRONLY | O_CREAT | O_EXCL);
+    close_quietly(file);
+    if (file < 0 || !sync_folder_of(path))
+        return disk_fail(error, "create", path);
+    return explain(engine,
+                   ECALL(IMAGE_BENCH, ecall_bench_create_file, path, warm_size, engine->answer, ANSWER_MAX),
+                   error);
+}
+
+ss_status engine_close_file(struct engine *engine, struct ss_error *error)
+{
+    return explain(engine, ECALL(IMAGE_BENCH, ecall_bench_close, engine->answer, ANSWER_MAX), error);
+}
+
 ss_status engine_step(struct engine *engine, enum workload_step step, uint64_t size, struct ss_error *error)
 {
     if (engine->id == ENGINE_NATIVE)
@@ -52,6 +75,6 @@ void engine_close(struct engine *engine)
     if (engine->id == ENGINE_NATIVE)
         sqlite3_close(engine->native);
     else
-        open_in_image(engine, ENGINE_VANILLA, 0);
+        (void)ECALL(IMAGE_BENCH, ecall_bench_close, engine->answer, ANSWER_MAX);
     malloc_trim(0);
 }

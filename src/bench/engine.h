@@ -31,3 +31,10 @@ const struct vme_mode *engine_mode(unsigned id);
 ss_status engine_open(struct engine *engine, unsigned id, uint64_t warm_size, struct ss_error *error);
 ss_status engine_step(struct engine *engine, enum workload_step step, uint64_t size, struct ss_error *error);
 void engine_close(struct engine *engine);
+
+/* In place of engine_open: the default mode, on a new file at an absolute path. Every commit is durable
+ * before the next statement runs. */
+ss_status engine_create_file(struct engine *engine, const char *path, uint64_t warm_size,
+                             struct ss_error *error);
+/* Ahead of engine_close, which would not tell of a failure. */
+ss_status engine_close_file(struct engine *engine, struct ss_error *error);

@@ -1,48 +1,9 @@
 #include "bench/measure.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "bench/bare_gcm.h"
-
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static int compare_seconds(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-/* Leaves the samples, each divided by its `base` if there is one, in `sorted`. */
-static double median_of(const double *samples, const double *base, size_t count, double *sorted)
-{
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = base ? samples[i] / base[i] : samples[i];
-    qsort(sorted, count, sizeof *sorted, compare_seconds);
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-}
-
-static struct timing summarize(const double *seconds, const double *native, const double *floor, size_t count)
-{
-    double sorted[REPEATS_MAX];
-    struct timing timing = { .to_native = median_of(seconds, native, count, sorted) };
-
-    timing.to_floor = median_of(seconds, floor, count, sorted);
-    timing.median = median_of(seconds, NULL, count, sorted);
-    timing.fastest = sorted[0];
-    timing.slowest = sorted[count - 1];
-    return timing;
-}
 
 /* Native goes first, and its answer and its data's size are what the others are held to. */
 static ss_status run_once(const struct suite *suite, unsigned id, struct measurement *result, char *expected,
@@ -54,9 +15,9 @@ static ss_status run_once(const struct suite *suite, unsigned id, struct measure
     if (status || (status = engine_step(&engine, suite->setup, result->size, error)))
         goto out;
 
-    double start = now();
+    double start = seconds_now();
     status = engine_step(&engine, suite->timed, result->size, error);
-    *seconds = now() - start;
+    *seconds = seconds_now() - start;
     if (!status && id == ENGINE_NATIVE) {
         memcpy(expected, engine.answer, ANSWER_MAX);
         status = engine_step(&engine, STEP_COUNT_BYTES, 0, error);
@@ -75,19 +36,12 @@ static ss_status time_bare_gcm(const struct suite *suite, const struct measureme
 {
     uint64_t cold =
         result->database_bytes > result->warm_size ? result->database_bytes - result->warm_size : 0;
-    double start = now();
+    double start = seconds_now();
 
     if (cold && !bare_gcm_open(cold * suite->full_scans))
         return ss_fail(error, SS_HOST, "OpenSSL's AES-256-GCM failed");
-    *seconds = cold ? now() - start : 0;
+    *seconds = cold ? seconds_now() - start : 0;
     return SS_OK;
-}
-
-static void show_progress(const struct plan *plan, unsigned repeat, unsigned id)
-{
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[K%s: round %u of %u, %s ", plan->suite->name, repeat + 1, plan->repeats,
-                engine_name(id));
 }
 
 static uint64_t warm_size_for(const struct bench_case *bench_case, uint64_t database_bytes)
@@ -110,7 +64,8 @@ ss_status measure(const struct plan *plan, const struct bench_case *bench_case, 
         for (unsigned id = 0; id < ENGINE_COUNT && !status; id++) {
             if (!plan->engines[id])
                 continue;
-            show_progress(plan, repeat, id);
+            progress_show("%s: round %u of %u, %s ", plan->suite->name, repeat + 1, plan->repeats,
+                          engine_name(id));
             status = run_once(plan->suite, id, result, expected, &seconds[id][repeat], error);
             result->warm_size = warm_size_for(bench_case, result->database_bytes);
         }
@@ -118,11 +73,13 @@ ss_status measure(const struct plan *plan, const struct bench_case *bench_case, 
             status = time_bare_gcm(plan->suite, result, &floor[repeat], error);
         floor[repeat] += seconds[ENGINE_NATIVE][repeat];
     }
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
+    progress_clear();
     for (unsigned id = 0; id < ENGINE_COUNT && !status; id++)
-        result->engines[id] = summarize(seconds[id], seconds[ENGINE_NATIVE], floor, plan->repeats);
+        result->engines[id] =
+            (struct timing){ spread_of(seconds[id], plan->repeats),
+                             median_ratio(seconds[id], seconds[ENGINE_NATIVE], plan->repeats),
+                             median_ratio(seconds[id], floor, plan->repeats) };
     if (!status && plan->suite->full_scans)
-        result->floor_seconds = summarize(floor, floor, floor, plan->repeats).median;
+        result->floor_seconds = spread_of(floor, plan->repeats).median;
     return status;
 }

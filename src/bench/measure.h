@@ -2,10 +2,7 @@
 #pragma once
 
 #include "bench/suite.h"
-
-enum {
-    REPEATS_MAX = 99
-};
+#include "bench/timing.h"
 
 struct plan {
     const struct suite *suite;
@@ -14,7 +11,7 @@ struct plan {
 };
 
 struct timing {
-    double median, fastest, slowest;
+    struct spread seconds;
     double to_native, to_floor; /* medians of each round's own ratio */
 };
 

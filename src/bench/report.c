@@ -30,8 +30,8 @@ void report_table(const struct plan *plan, const struct measurement *result)
 
         if (!plan->engines[id])
             continue;
-        printf("  %-8s %9.3f %9.3f %9.3f %9.2f", engine_name(id), timing->median, timing->fastest,
-               timing->slowest, timing->to_native);
+        printf("  %-8s %9.3f %9.3f %9.3f %9.2f", engine_name(id), timing->seconds.median,
+               timing->seconds.fastest, timing->seconds.slowest, timing->to_native);
         if (has_floor(result, id))
             printf(" %9.2f", timing->to_floor);
         puts(engine_mode(id) == vme_default_mode ? "  (default)" : "");
@@ -49,8 +49,8 @@ static void print_run(const struct measurement *result, unsigned id)
     printf("\n  {\"engine\": \"%s\", \"size\": %" PRIu64 ", \"database_bytes\": %" PRIu64
            ", \"warm_bytes\": %" PRIu64 ", \"seconds\": %.6f, \"fastest_seconds\": %.6f, "
            "\"slowest_seconds\": %.6f, \"ratio_to_native\": %.4f",
-           engine_name(id), result->size, result->database_bytes, result->warm_size, timing->median,
-           timing->fastest, timing->slowest, timing->to_native);
+           engine_name(id), result->size, result->database_bytes, result->warm_size, timing->seconds.median,
+           timing->seconds.fastest, timing->seconds.slowest, timing->to_native);
     if (has_floor(result, id))
         printf(", \"floor_seconds\": %.6f, \"ratio_to_floor\": %.4f", result->floor_seconds,
                timing->to_floor);

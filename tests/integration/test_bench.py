@@ -1,7 +1,10 @@
 """The benchmarks run, check themselves and report. Nothing here asserts a speed."""
 
 import json
+import os
+import signal
 import subprocess
+import time
 
 import pytest
 from support import BINARY, MODES, ROOT, ok, run
@@ -31,11 +34,104 @@ def test_the_table_has_the_chosen_engines():
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["tpcx"], ["micro", "--repeat=0"], ["micro", "--engines=x"], ["micro", "--size"]]
+    "arguments",
+    [
+        [],
+        ["tpcx"],
+        ["micro", "--repeat=0"],
+        ["micro", "--engines=x"],
+        ["micro", "--size"],
+        ["micro", "--dir=."],
+        ["store", "--size=1"],
+        ["store", "--only=x"],
+    ],
 )
 def test_bad_arguments_are_usage_errors(arguments):
     done = run("bench", *arguments)
     assert (done.returncode, done.stdout) == (2, b"")
+
+
+def test_the_store_suite_measures_every_part_and_leaves_nothing(tmp_path):
+    report = json.loads(ok("bench", "store", "--quick", "--json"))
+    assert (report["suite"], report["sqlcipher"]) == ("store", None)
+    assert report["backend"] in ok("--version")
+    assert report["file_system"] != "unknown"
+    assert [(entry["part"], entry["engine"], entry["variant"]) for entry in report["runs"]] == [
+        ("commits", "native", "journal, FULL"),
+        ("commits", "native", "WAL, FULL"),
+        ("commits", "CFI", "FULL"),
+        ("commits", "CFI", "NORMAL"),
+        ("speedtest1", "native", None),
+        ("speedtest1", "CFI", None),
+        ("open", "native", "small"),
+        ("open", "CFI", "small"),
+        ("open", "CFI", "large"),
+        *[("size", "native", None), ("size", "CFI", None)] * 3,
+    ]
+    assert all(entry["seconds"] > 0 and entry["file_bytes"] > 0 for entry in report["runs"])
+    (answer,) = {entry["answer"] for entry in report["runs"] if entry["part"] == "speedtest1"}
+    assert answer.startswith("Verification Hash: ")
+    assert all(entry["answer"] == str(entry["size"]) for entry in report["runs"] if entry["part"] == "open")
+    assert [target["met"] for target in report["targets"]] == [None] * 3 + [True] * 3
+    assert not os.listdir(tmp_path)
+
+
+QUICK_SPEEDTEST1 = ["bench", "store", "--quick", "--only", "speedtest1"]
+
+
+def fake_peer(folder, version, work):
+    peer = folder / "peer"
+    peer.write_text(f'#!/bin/sh\nif [ "$1" = --version ]; then echo {version}; else {work}; fi\n')
+    peer.chmod(0o700)
+    return peer
+
+
+def test_the_store_table_says_that_the_peer_is_absent():
+    table = ok(*QUICK_SPEEDTEST1)
+    assert "Back end: " in table
+    assert "SQLCipher is absent" in table
+    assert "Not measured" in table
+    assert "commits" not in table
+
+
+@pytest.mark.parametrize(
+    ("version", "work", "complaint"),
+    [
+        ("3.4.1", "true", "is not SQLCipher 4"),
+        ("4.6.1", "echo 1.5 another hash", "sqlcipher answered 'another hash' where native answered"),
+        ("4.6.1", "echo soon", "gave no time"),
+        ("4.6.1", "echo disk full; exit 1", "failed: disk full"),
+    ],
+)
+def test_a_peer_that_is_old_or_wrong_fails_the_run(tmp_path, version, work, complaint):
+    done = run(*QUICK_SPEEDTEST1, "--json", "--sqlcipher", fake_peer(tmp_path, version, work))
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert complaint in done.stderr.decode()
+    assert os.listdir(tmp_path) == ["peer"]
+
+
+@pytest.mark.parametrize("option", ["--dir", "--sqlcipher"])
+def test_a_missing_folder_or_peer_is_named(option):
+    done = run(*QUICK_SPEEDTEST1, option, "nowhere")
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"nowhere" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_removes_the_temporary_folder(tmp_path, number):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    peer = fake_peer(tmp_path, "4.6.1", "touch started; exec sleep 300")
+    with subprocess.Popen(
+        [BINARY, *QUICK_SPEEDTEST1, "--dir", disk, "--sqlcipher", peer],
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as bench:
+        while bench.poll() is None and not (tmp_path / "started").exists():
+            time.sleep(0.02)
+        bench.send_signal(number)
+        assert bench.wait(timeout=60) == -number
+    assert not os.listdir(disk)
 
 
 def test_the_demo_runs():

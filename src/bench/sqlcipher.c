@@ -1,0 +1,91 @@
+#include "bench/sqlcipher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/exit_status.h"
+#include "host/disk.h"
+
+enum {
+    LINE_BYTES = 512,
+    OLDEST_MAJOR_VERSION = 4
+};
+
+/* It dies with the benchmark. */
+static _Noreturn void become_peer(const char *const *arguments, pid_t parent, int output)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && dup2(output, STDOUT_FILENO) >= 0)
+        execv(arguments[0], (char *const *)arguments);
+    dprintf(output, "%s", strerror(errno));
+    _exit(EXIT_ERROR);
+}
+
+static void read_first_line(int input, char line[LINE_BYTES])
+{
+    size_t size = 0;
+
+    for (ssize_t count = 0; (count = read(input, line + size, LINE_BYTES - 1 - size)) > 0;)
+        size += (size_t)count;
+    line[size] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+}
+
+static ss_status ask(const char *const *arguments, char line[LINE_BYTES], struct ss_error *error)
+{
+    int ends[2], status = 0;
+    pid_t parent = getpid();
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return disk_fail(error, "run", arguments[0]);
+
+    pid_t peer = fork();
+    if (peer == 0)
+        become_peer(arguments, parent, ends[1]);
+    close_quietly(ends[1]);
+    read_first_line(ends[0], line);
+    close_quietly(ends[0]);
+    if (peer < 0 || waitpid(peer, &status, 0) != peer)
+        return disk_fail(error, "run", arguments[0]);
+    if (status)
+        return ss_fail(error, SS_HOST, "the SQLCipher peer %s failed: %s", arguments[0],
+                       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : line);
+    return SS_OK;
+}
+
+ss_status sqlcipher_probe(struct sqlcipher *peer, struct ss_error *error)
+{
+    char line[LINE_BYTES] = "";
+
+    if (ask((const char *[]){ peer->program, "--version", NULL }, line, error))
+        return error->status;
+    snprintf(peer->version, sizeof peer->version, "%.*s", (int)strspn(line, "0123456789."), line);
+    if (strtoul(peer->version, NULL, 10) < OLDEST_MAJOR_VERSION)
+        return ss_fail(error, SS_INVALID,
+                       "%s is not SQLCipher 4: its version is '%s'. `make sqlcipher-peer` builds the peer",
+                       peer->program, line);
+    return SS_OK;
+}
+
+ss_status sqlcipher_speedtest1(const struct sqlcipher *peer, const struct speedtest1_job *job,
+                               double *seconds, struct answer answer, struct ss_error *error)
+{
+    char size[24], cache_bytes[24], line[LINE_BYTES] = "", *rest = NULL;
+
+    snprintf(size, sizeof size, "%" PRIu64, job->size);
+    snprintf(cache_bytes, sizeof cache_bytes, "%" PRIu64, job->cache_bytes);
+    if (ask((const char *[]){ peer->program, job->path, size, cache_bytes, NULL }, line, error))
+        return error->status;
+    *seconds = strtod(line, &rest);
+    if (!(*seconds > 0) || *rest != ' ')
+        return ss_fail(error, SS_HOST, "the SQLCipher peer %s gave no time: '%s'", peer->program, line);
+    snprintf(answer.text, answer.capacity, "%s", rest + 1);
+    return SS_OK;
+}

@@ -1,0 +1,60 @@
+#include "bench/timing.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+double seconds_now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static int compare_seconds(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+struct spread spread_of(const double *seconds, size_t rounds)
+{
+    double sorted[REPEATS_MAX];
+
+    memcpy(sorted, seconds, rounds * sizeof *sorted);
+    qsort(sorted, rounds, sizeof *sorted, compare_seconds);
+    return (struct spread){ .median = (sorted[(rounds - 1) / 2] + sorted[rounds / 2]) / 2,
+                            .fastest = sorted[0],
+                            .slowest = sorted[rounds - 1] };
+}
+
+double median_ratio(const double *seconds, const double *base, size_t rounds)
+{
+    double ratios[REPEATS_MAX];
+
+    for (size_t i = 0; i < rounds; i++)
+        ratios[i] = seconds[i] / base[i];
+    return spread_of(ratios, rounds).median;
+}
+
+void progress_show(const char *format, ...)
+{
+    va_list arguments;
+
+    progress_clear();
+    va_start(arguments, format);
+    if (isatty(STDERR_FILENO))
+        vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void progress_clear(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
