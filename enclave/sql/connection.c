@@ -141,8 +141,11 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
         return explain_no_heap(error);
 
     ss_status status = primary == SQLITE_INTERRUPT ? SS_CANCELLED : primary == SQLITE_BUSY ? SS_BUSY : SS_SQL;
-    ss_fail(error, status, "%s",
-            primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db));
+    ss_fail(error, status, "%s%s",
+            primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db),
+            primary == SQLITE_READONLY && vfs->attached_count
+                ? "; an attached file is only read, so open it by itself to change it"
+                : "");
     error->sqlite_code = sqlite3_extended_errcode(connection->db);
     error->offset = sqlite3_error_offset(connection->db);
     return status;

@@ -4,6 +4,9 @@
 
 #include "platform/epc.h"
 
+/* A file may be larger than the host's memory, and so may VACUUM's copy of it, or a sort. */
+#define COLD_MEMORY_BESIDE_A_FILE (256 * MIB)
+
 static struct lock files_lock = LOCK_INITIALIZER;
 static struct database *first_with_a_file;
 
@@ -67,6 +70,7 @@ static ss_status open_file(struct database *database, const char *path,
         store_close(*store);
         return error->status;
     }
+    vme_limit_cold_memory(database->vme, COLD_MEMORY_BESIDE_A_FILE);
     vme_watch_damage(database->vme, settings->watch);
     return SS_OK;
 }

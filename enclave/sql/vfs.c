@@ -157,8 +157,10 @@ static int database_file_close(sqlite3_file *base)
     bool log_remains = false;
 
     vme_end_read(&file->view);
-    if (file->view.file != file->vfs->database->file)
+    if (file->view.file != file->vfs->database->file) {
         vme_file_close(file->view.file, &log_remains, &nothing_was_written);
+        file->vfs->attached_count--;
+    }
     return SQLITE_OK;
 }
 
@@ -244,6 +246,7 @@ static int open_database(struct vfs_file *file, const char *name, int *granted)
     file->view.file = vfs->database->file;
     if (vfs->opened_main && database_attach(vfs->database, name, &file->view.file, &vfs->failure))
         return SQLITE_CANTOPEN;
+    vfs->attached_count += vfs->opened_main;
     vfs->opened_main = true;
     if (granted && vme_store(file->view.file) && !store_facts(vme_store(file->view.file)).writable)
         *granted = SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_READONLY;

@@ -25,6 +25,7 @@ struct vfs {
     char name[24];
     struct database *database;
     bool opened_main;
+    unsigned attached_count;
     bool awaits_turn;        /* the last lock that was refused was one to write */
     struct ss_error failure; /* the VME's reason for the first failure of this call, if its status is set */
     /* Polled as the database is read, for loops in SQLite that never reach the progress handler. */

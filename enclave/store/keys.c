@@ -60,12 +60,12 @@ static ss_status refuse(struct store *store, const struct header *header, struct
              *error->message ? error->message : causes[store->secret.kind]);
     store->alarm = (struct event){ .kind = EVENT_FAILED_AUTHENTICATION };
     return ss_fail(
-        error, SS_REFUSED, "cannot unlock %s: %s.%s%s%s", store->shown_path, cause,
-        has_slot(header, SLOT_KEY_FILE) ? " It opens with its key file: name that with --key-file, "
-                                          "or bring it here with `sqlshield key import`."
+        error, SS_REFUSED, "cannot unlock %s: %s. It has slots for:%s%s%s", store->shown_path, cause,
+        has_slot(header, SLOT_KEY_FILE) ? "\n  a key file: found by itself in SQLSHIELD_HOME, which "
+                                          "`sqlshield key import` fills, or named with --key-file"
                                         : "",
-        has_slot(header, SLOT_PASSPHRASE) ? " It opens with a passphrase: use --passphrase." : "",
-        has_slot(header, SLOT_RECOVERY) ? " It opens with a recovery key: use --recovery-key." : "");
+        has_slot(header, SLOT_PASSPHRASE) ? "\n  a passphrase: --passphrase or --passphrase-file" : "",
+        has_slot(header, SLOT_RECOVERY) ? "\n  a recovery key: --recovery-key or --recovery-key-file" : "");
 }
 
 /* The key in hand is tried first, so a slot is unwrapped again only after a rotation. */

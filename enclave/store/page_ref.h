@@ -16,8 +16,9 @@ struct page_ref {
     uint64_t slot;
     struct stamp stamp;
     uint8_t state;
-    uint8_t file_key; /* 0: a slot of the cold store. 1 or 2: of the file, under that one of its keys */
-    uint16_t unused;
+    uint8_t file_key;  /* 0: a slot of the cold store. 1 or 2: of the file, under that one of its keys */
+    uint8_t overflows; /* with key 0: a slot of the overflow file instead */
+    uint8_t unused;
 };
 
 _Static_assert(sizeof(struct page_ref) == 40 && offsetof(struct page_ref, state) == 36, "it has no padding");
@@ -40,6 +41,8 @@ static inline bool is_sealed(const struct page_ref *ref)
  * reference from a file is held to this. */
 static inline bool belongs_in_a_file(const struct page_ref *ref)
 {
+    if (ref->overflows || ref->unused)
+        return false;
     if (ref->state <= REF_ZEROES)
         return !ref->file_key;
     return is_sealed(ref) && ref->state <= REF_AUTHENTICATED && (ref->file_key == 1 || ref->file_key == 2) &&

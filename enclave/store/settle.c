@@ -16,7 +16,7 @@ ss_status die(struct store *store, struct ss_error *error)
 {
     size_t length = strlen(error->message);
 
-    if (error->status != SS_VIOLATION)
+    if (error->status != SS_VIOLATION && store->header.commit)
         snprintf(error->message + length, sizeof error->message - length,
                  ". Every commit that was acknowledged as durable is safe; open the database again to see "
                  "whether later ones took effect");

@@ -106,7 +106,7 @@ ss_status vme_write(struct vme_view *view, uint64_t offset, const void *from, si
     ss_status status = enter_to_change(view, offset, size);
 
     if (!status && offset + size > file->size)
-        status = pager_note_cold(&file->vme->pager, cold_keep_reserve(&file->vme->pager.cold));
+        status = pager_keep_reserve(&file->vme->pager, &file->pages);
     for (size_t done = 0, part = 0; done < size && !status; done += part) {
         part = bytes_within_page(offset + done, size - done);
         status = write_within_page(file, offset + done, (const uint8_t *)from + done, part);

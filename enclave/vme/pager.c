@@ -17,12 +17,12 @@ static ss_status violate(struct pager *pager, const char *what)
     return pager_note(
         pager,
         ss_fail(&pager->failure, SS_VIOLATION,
-                "integrity violation: %s was changed, swapped or replayed in the host's memory. The "
+                "integrity violation: %s was changed, swapped or replayed outside the enclave. The "
                 "database answers nothing more; open or load it again on a machine that you have checked",
                 what));
 }
 
-ss_status pager_note_cold(struct pager *pager, ss_status status)
+static ss_status note_cold(struct pager *pager, ss_status status)
 {
     if (status == SS_HOST)
         ss_fail(&pager->failure, status,
@@ -96,25 +96,53 @@ ss_status pager_fill(struct pager *pager, struct page_id id, const struct page_r
         return fill_from_file(pager, id, ref, page);
 
     uint8_t *sealed = ref->state == REF_ENCRYPTED ? ciphertext_buffer(pager) : NULL;
-    cold_get(&pager->cold, ref->slot, sealed ? sealed : page);
+    if (!ref->overflows)
+        cold_get(&pager->cold, ref->slot, sealed ? sealed : page);
+    else if (overflow_get(&pager->overflow, ref->slot, sealed, &pager->failure))
+        return pager->failure.status;
     if (!unseal_page(&pager->sealer, sealed, page, &ref->stamp))
         return violate_page(pager, id, ref);
     return SS_OK;
 }
 
-/* Map nodes are encrypted in every mode, so that a change of mode has only data to reseal. */
+static bool is_cold_memory_full(const struct pager *pager)
+{
+    return pager->cold_limit && cold_bytes(&pager->cold) >= pager->cold_limit;
+}
+
+/* Map nodes are encrypted in every mode, so that a change of mode has only data to reseal. So is
+ * whatever overflows to a disk. */
 static ss_status store_cold(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
 {
-    uint8_t *sealed = pager->mode.encrypts || id.level > 0 ? ciphertext_buffer(pager) : NULL;
+    bool overflows = is_cold_memory_full(pager);
+    uint8_t *sealed = pager->mode.encrypts || id.level > 0 || overflows ? ciphertext_buffer(pager) : NULL;
     struct page_ref stored = { .state = sealed ? REF_ENCRYPTED : REF_AUTHENTICATED };
 
     if (!seal_page(&pager->sealer, page, sealed, &stored.stamp))
         return SS_NOMEM;
+    if (overflows) {
+        pager->overflow_status =
+            overflow_put(&pager->overflow, sealed, &stored.slot, &pager->overflow_failure);
+        stored.overflows = !pager->overflow_status;
+    }
 
-    ss_status status = cold_put(&pager->cold, sealed ? sealed : page, &stored.slot);
+    ss_status status =
+        stored.overflows ? SS_OK : cold_put(&pager->cold, sealed ? sealed : page, &stored.slot);
     if (!status)
         *ref = stored;
-    return pager_note_cold(pager, status);
+    return note_cold(pager, status);
+}
+
+ss_status pager_keep_reserve(struct pager *pager, const struct tree *tree)
+{
+    bool is_large_temporary = !tree->store && tree->height > 1;
+    ss_status status = is_large_temporary && is_cold_memory_full(pager) ? pager->overflow_status : SS_OK;
+
+    if (!status)
+        return note_cold(pager, cold_keep_reserve(&pager->cold));
+    pager->overflow_status = SS_OK;
+    pager->failure = pager->overflow_failure;
+    return status;
 }
 
 ss_status pager_store(struct pager *pager, struct page_id id, const uint8_t *page, struct page_ref *ref)
@@ -132,6 +160,8 @@ void pager_release(struct pager *pager, struct page_id id, const struct page_ref
 {
     if (ref->file_key)
         store_release_page(id.tree->store, ref);
+    else if (ref->overflows)
+        overflow_release(&pager->overflow, ref->slot);
     else if (is_sealed(ref))
         cold_release(&pager->cold, ref->slot);
 }
@@ -238,5 +268,5 @@ ss_status pager_purge(struct pager *pager)
 
 ss_status pager_wipe_free(struct pager *pager)
 {
-    return pager_note_cold(pager, cold_wipe_free(&pager->cold));
+    return note_cold(pager, cold_wipe_free(&pager->cold));
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "store/cold.h"
+#include "store/overflow.h"
 #include "store/store.h"
 #include "vme/vme.h"
 #include "vme/warm.h"
@@ -27,6 +28,10 @@ struct pager {
     struct vme_mode mode;
     struct warm warm;
     struct cold cold;
+    uint64_t cold_limit; /* past it, pages overflow into a file; 0: never */
+    struct overflow overflow;
+    ss_status overflow_status; /* of the last page that was to overflow */
+    struct ss_error overflow_failure;
     struct sealer sealer;
     struct vme_counters counters;
     _Atomic bool violated; /* set after `violation`, and read without the lock */
@@ -35,9 +40,11 @@ struct pager {
     struct damage_watch *watch;
 };
 
-/* These return their status. The first is for the result of a store's call that was given `failure`. */
+/* For the result, which it returns, of a store's call that was given `failure`. */
 ss_status pager_note(struct pager *pager, ss_status status);
-ss_status pager_note_cold(struct pager *pager, ss_status status);
+/* Before a tree grows. A page that cannot overflow stays in memory, and a large temporary file fails here
+ * instead, since undoing the growth needs room too. */
+ss_status pager_keep_reserve(struct pager *pager, const struct tree *tree);
 
 /* The reference to a page, given its parent's frame. */
 struct page_ref *ref_in(const struct pager *pager, const struct frame *parent, struct page_id id);

@@ -132,7 +132,8 @@ static ss_status grow_to_reach(struct pager *pager, struct tree *tree, uint64_t 
 /* During a scan, starts the next page on its way from memory while this one is unsealed. */
 static void prefetch_next(struct pager *pager, struct page_id id, const struct page_ref *ref)
 {
-    if (id.tree->height && id.index % FANOUT + 1 < FANOUT && is_sealed(ref + 1) && !ref[1].file_key)
+    if (id.tree->height && id.index % FANOUT + 1 < FANOUT && is_sealed(ref + 1) && !ref[1].file_key &&
+        !ref[1].overflows)
         cold_prefetch(&pager->cold, ref[1].slot);
 }
 

@@ -57,6 +57,7 @@ void vme_destroy(struct vme *vme)
     if (!vme)
         return;
     warm_destroy(&vme->pager.warm);
+    overflow_destroy(&vme->pager.overflow);
     cold_destroy(&vme->pager.cold);
     sealer_destroy(&vme->pager.sealer);
     heap_free(vme);
@@ -167,7 +168,7 @@ struct vme_stats vme_stats(struct vme *vme)
         .warm_bytes = (uint64_t)pager->warm.used * PAGE_BYTES,
         .warm_footprint = warm_footprint(&pager->warm),
         .pinned_pages = pager->warm.pinned,
-        .cold_bytes = cold_bytes(&pager->cold),
+        .cold_bytes = cold_bytes(&pager->cold) + pager->overflow.used * PAGE_BYTES,
     };
     lock_release(&vme->lock);
     return stats;
@@ -176,6 +177,11 @@ struct vme_stats vme_stats(struct vme *vme)
 const struct ss_error *vme_violation(const struct vme *vme)
 {
     return vme->pager.violated ? &vme->pager.violation : NULL;
+}
+
+void vme_limit_cold_memory(struct vme *vme, uint64_t bytes)
+{
+    vme->pager.cold_limit = bytes;
 }
 
 void vme_watch_damage(struct vme *vme, struct damage_watch *watch)

@@ -38,6 +38,9 @@ ss_status vme_create(const struct vme_mode *mode, uint64_t warm_size, struct vme
 /* Its files must have been destroyed. */
 void vme_destroy(struct vme *vme);
 
+/* Before its first file: what would take the cold store past this size goes, encrypted, to a nameless file.
+ */
+void vme_limit_cold_memory(struct vme *vme, uint64_t bytes);
 /* For a VME that answers no query: from now on a damaged page of a database's file reads as zeroes, and is
  * told to `watch` instead of being a violation. */
 void vme_watch_damage(struct vme *vme, struct damage_watch *watch);

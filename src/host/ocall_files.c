@@ -92,14 +92,33 @@ static int64_t add_handle(int descriptor, const char *path, bool writable, bool 
     return result;
 }
 
-void ocall_file_open(const char *path, uint32_t to_write, int64_t *result)
+/* Not /tmp, which is often memory. */
+static int64_t open_temporary(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+
+    folder = folder && *folder ? folder : "/var/tmp";
+    int descriptor = format_path(path, "%s/sqlshield-XXXXXX", folder) ? mkostemp(path, O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return fail("make a temporary file (see TMPDIR) in", folder);
+    unlink(path);
+    return add_handle(descriptor, path, true, true);
+}
+
+static int64_t open_database(const char *path, bool to_write)
 {
     int descriptor = to_write ? open_regular(path, O_RDWR) : -1;
     bool writable = descriptor >= 0;
 
     if (!writable && (!to_write || errno == EACCES || errno == EPERM || errno == EROFS || errno == ETXTBSY))
         descriptor = open_regular(path, O_RDONLY);
-    *result = descriptor < 0 ? fail_to_open(path) : add_handle(descriptor, path, writable, false);
+    return descriptor < 0 ? fail_to_open(path) : add_handle(descriptor, path, writable, false);
+}
+
+void ocall_file_open(const char *path, uint32_t to_write, int64_t *result)
+{
+    *result = *path ? open_database(path, to_write) : open_temporary();
 }
 
 void ocall_file_read(int64_t handle, uint64_t offset, uint8_t *bytes, size_t size, int64_t *result)

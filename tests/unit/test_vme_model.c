@@ -221,6 +221,8 @@ static void run_seed(uint64_t seed, bool host_refuses)
     world.host_refuses = host_refuses;
     fake_host.mappings_allowed = host_refuses;
     assert_ok(vme_create(&vme_modes[seed % VME_MODE_COUNT], WARM_SIZE_MIN, &world.vme, &error));
+    if (!host_refuses && seed % 3 == 2)
+        vme_limit_cold_memory(world.vme, MIB);
     assert_ok(vme_file_create(world.vme, "the file", &file));
     for (size_t i = 0; i < VIEWS; i++) {
         world.users[i].view.file = file;
