@@ -81,7 +81,10 @@ static ss_status restore_with(struct copy *copy, const struct key_source *key)
     if (!status)
         status = write_database(copy, backup);
     status = close_database(backup, status);
-    return !status && misses_its_key_files(&keys) ? give_home_a_key(copy->destination, key) : status;
+    /* An owner who has a key file in hand keeps it out of the home on purpose. */
+    if (status || key->secret->kind == SLOT_KEY_FILE || !misses_its_key_files(&keys))
+        return status;
+    return give_home_a_key(copy->destination, key);
 }
 
 /* The secret serves twice, and is asked for once; not at all if the opening is about to find no backup. */

@@ -62,6 +62,13 @@ def test_a_database_with_only_a_passphrase_gets_no_key_file_by_restoring():
     assert ok(flag, "b.db", COUNT, env=new_machine) == "1\n"
 
 
+def test_a_key_that_is_kept_elsewhere_stays_out_of_the_home_when_restoring():
+    ok("--key-file=usb.key", "a.db", ONE_ROW)
+    ok("backup", "--key-file=usb.key", "a.db", "a.bak")
+    ok("restore", "--key-file=usb.key", "a.bak", "b.db")
+    fails(REFUSED, "b.db", COUNT)
+
+
 def test_going_back_in_place_is_deliberate_and_logged():
     ok("a.db", ONE_ROW)
     ok("backup", "a.db", "a.bak")
