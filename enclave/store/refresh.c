@@ -25,16 +25,18 @@ static ss_status read_anchor(const struct store *store, bool durably, struct anc
 }
 
 /* Notices a file that was overwritten in place, as by cp or an adoption, without reading all of a header. */
-static bool header_is_in_place(const struct store *store)
+static ss_status look_for_header(const struct store *store, bool *in_place, struct ss_error *error)
 {
     uint8_t digest[DIGEST_BYTES];
+    int64_t size = 0;
 
-    for (unsigned copy = 0; copy < 2; copy++)
-        if (host_file_read(store->file, (store->header.place ^ copy) * HEADER_BYTES + HEADER_DIGEST_AT,
-                           digest, sizeof digest) == sizeof digest &&
-            memcmp(digest, store->end.value.header, sizeof digest) == 0)
-            return true;
-    return false;
+    *in_place = false;
+    for (unsigned copy = 0; copy < 2 && !*in_place && size >= 0; copy++) {
+        size = host_file_read(store->file, (store->header.place ^ copy) * HEADER_BYTES + HEADER_DIGEST_AT,
+                              digest, sizeof digest);
+        *in_place = size == sizeof digest && memcmp(digest, store->end.value.header, sizeof digest) == 0;
+    }
+    return host_status(size, error);
 }
 
 ss_status is_current(struct store *store, bool *current, struct ss_error *error)
@@ -42,8 +44,8 @@ ss_status is_current(struct store *store, bool *current, struct ss_error *error)
     struct anchor_value value = store->end.value;
     ss_status status = store->loaded && store->anchor ? read_anchor(store, false, &value, error) : SS_OK;
 
-    *current = !status && store->loaded && same_value(&value, &store->end.value) && header_is_in_place(store);
-    return status;
+    *current = !status && store->loaded && same_value(&value, &store->end.value);
+    return *current ? look_for_header(store, current, error) : status;
 }
 
 static ss_status take_header(struct store *store, struct header_pair *pair, int place, struct ss_error *error)
@@ -150,12 +152,12 @@ static ss_status check_tail(struct store *store, struct ss_error *error)
 static ss_status catch_up(struct store *store, const struct anchor_value *anchor, const struct replay *replay,
                           struct ss_error *error)
 {
-    bool follows = store->loaded && header_is_in_place(store) &&
-                   memcmp(anchor->header, store->end.value.header, DIGEST_BYTES) == 0;
+    bool follows = store->loaded && memcmp(anchor->header, store->end.value.header, DIGEST_BYTES) == 0;
 
     if (anchor->commit < store->anchored_commit)
         return stale_anchor(store, store->anchored_commit, anchor->commit, error);
-    if ((!follows && restart(store, anchor, replay, error)) || replay_log(store, anchor, replay, error) ||
+    if ((follows && look_for_header(store, &follows, error)) ||
+        (!follows && restart(store, anchor, replay, error)) || replay_log(store, anchor, replay, error) ||
         (!follows && check_tail(store, error)))
         return error->status;
     note_anchored(store, anchor);
