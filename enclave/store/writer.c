@@ -116,7 +116,8 @@ void store_end_write(struct store *store)
     store->write_locked = store->has_turn = false;
 }
 
+/* An adoption that failed leaves an id that neither the file nor any anchor has. */
 bool store_has_written(const struct store *store)
 {
-    return store->has_written;
+    return store->has_written && store->anchored_commit;
 }
