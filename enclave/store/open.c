@@ -172,7 +172,11 @@ ss_status store_open(const char *path, const struct store_access *access, struct
 /* Nobody else knows of the file, so it counts as locked, loaded and all loose. */
 static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_error *error)
 {
-    if (!store->writable || host_file_call(store->file, FILE_SIZE, 0) != 0)
+    int64_t size = host_file_call(store->file, FILE_SIZE, 0);
+
+    if (size < 0)
+        return host_status(size, error);
+    if (!store->writable || size)
         return ss_fail(error, SS_INVALID, "%s is not an empty file that can be written", store->shown_path);
     store->is_backup = flags & HEADER_BACKUP;
     store->anchor = store->is_backup ? NULL : &file_anchor;
