@@ -88,6 +88,6 @@ ss_status host_status(int64_t result, struct ss_error *error)
     char untrusted_text[SS_MESSAGE_MAX * 3 / 4] = "";
     OCALL(ocall_last_failure(untrusted_text, sizeof untrusted_text));
     untrusted_text[sizeof untrusted_text - 1] = '\0';
-    return ss_fail(error, result == HOST_BUSY ? SS_BUSY : SS_HOST, "%s",
+    return ss_fail(error, SS_HOST, "%s",
                    *untrusted_text ? untrusted_text : "the host failed, and gave no reason");
 }

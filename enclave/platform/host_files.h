@@ -23,5 +23,6 @@ int64_t host_key_file(const uint8_t name[KEY_NAME_BYTES], uint8_t key[SECRET_KEY
 void host_event(const char *path, const uint8_t id[DATABASE_ID_BYTES], const struct event *event);
 int64_t host_event_rows(const char *path, uint64_t first, uint8_t *rows, size_t capacity);
 
-/* SS_OK for a result from zero up. Else SS_BUSY or SS_HOST, in the host's own words. */
+/* SS_OK for a result from zero up. Else SS_HOST, in the host's own words, and never a status that invites a
+ * retry. */
 ss_status host_status(int64_t result, struct ss_error *error);

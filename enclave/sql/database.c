@@ -76,30 +76,56 @@ static ss_status open_file(struct database *database, const char *path,
 }
 
 /* The mode is set once more, because until the file was read its flags were only the host's word. */
-static ss_status load(struct database *database, struct store *store, const struct vme_mode *mode,
+static ss_status load(struct database *database, const char *path, const struct database_settings *settings,
                       struct ss_error *error)
 {
-    if (vme_file_open(database->vme, store, &database->file, error))
+    struct store *store = NULL;
+
+    if ((database->purpose == PURPOSE_CREATE ? create_file : open_file)(database, path, settings, &store,
+                                                                        error) ||
+        vme_file_open(database->vme, store, &database->file, error))
         return error->status;
-    if (database->purpose == PURPOSE_ADOPT)
-        return vme_change_keys(database->file, &(struct key_change){ .adopts = true },
-                               &database->leaves_old_pages, error);
-    return database_set_mode(database, mode ? mode : default_mode(database->purpose, store), error);
+    return database_set_mode(database,
+                             settings->mode ? settings->mode : default_mode(database->purpose, store), error);
+}
+
+static ss_status change_keys(struct database *database, const struct key_change *change,
+                             struct ss_error *error)
+{
+    return vme_change_keys(database->file, change, &database->leaves_old_pages, error);
+}
+
+/* Whoever can open a copy must not be able to read the original, so the key is rotated. But neither damage
+ * nor a full disk is to keep an owner from what is left, so without that it is tried once more, from the
+ * start. */
+static ss_status adopt(struct database *database, const char *path, const struct database_settings *settings,
+                       struct ss_error *error)
+{
+    bool log_remains = false;
+
+    if (!change_keys(database, &(struct key_change){ .adopts = true, .rotates = true }, error))
+        return SS_OK;
+    vme_file_close(database->file, &log_remains, error);
+    vme_destroy(database->vme);
+    database->file = NULL;
+    database->vme = NULL;
+    database->shares_key = true;
+    return load(database, path, settings, error)
+               ? error->status
+               : change_keys(database, &(struct key_change){ .adopts = true }, error);
 }
 
 ss_status database_open(struct database *database, const char *path, enum purpose purpose,
                         const struct secret *secret, const struct database_settings *settings,
                         struct ss_error *error)
 {
-    struct store *store = NULL;
-
     if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP)
         return ss_fail(error, SS_REFUSED,
                        "a sealed slot serves only to verify and to back up: this takes an owner's key file, "
                        "passphrase or recovery key");
     *database = (struct database){ .purpose = purpose, .secret = *secret };
-    if ((purpose == PURPOSE_CREATE ? create_file : open_file)(database, path, settings, &store, error) ||
-        load(database, store, settings->mode, error)) {
+    if (load(database, path, settings, error) ||
+        (purpose == PURPOSE_ADOPT && adopt(database, path, settings, error))) {
         database_destroy(database);
         return error->status;
     }
@@ -170,8 +196,7 @@ ss_status database_set_mode(struct database *database, const struct vme_mode *mo
 
     if (status || !store || !mode->encrypts || is_encrypted(store))
         return status;
-    status = vme_change_keys(database->file, &(struct key_change){ .rotates = true, .encrypts = true },
-                             &database->leaves_old_pages, error);
+    status = change_keys(database, &(struct key_change){ .rotates = true, .encrypts = true }, error);
     if (status) /* the mode must not claim what the file does not have */
         vme_set_mode(database->vme, &before, &unreported);
     return status;
@@ -192,6 +217,10 @@ const char *database_take_notice(struct database *database)
     bool leaves_old_pages = database->leaves_old_pages;
 
     database->leaves_old_pages = false;
+    if (database->shares_key)
+        return "the file is damaged or the disk is full, so it keeps the data key that its other copies "
+               "have. "
+               "Run `sqlshield verify`, and `sqlshield key rotate` before anyone else gets a key to it";
     return leaves_old_pages
                ? "the file's free space still holds pages as they were before, since another process "
                  "was reading them or the disk failed: run `sqlshield key rotate` again later"

@@ -11,6 +11,7 @@ struct database {
     struct secret secret;  /* which ATTACH also tries */
     _Atomic bool defers;   /* PRAGMA synchronous=NORMAL */
     bool leaves_old_pages; /* see vme_change_keys; until the user has been told */
+    bool shares_key;       /* it was adopted without a rotation */
     struct database *next; /* among those that have a file */
 };
 

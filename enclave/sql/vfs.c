@@ -15,8 +15,6 @@ int vfs_result(struct vfs *vfs, ss_status status)
         return SQLITE_OK;
     if (!vfs->failure.status || vfs->failure.status == SS_BUSY)
         vme_explain(vfs->database->vme, status, &vfs->failure);
-    if (status == SS_BUSY)
-        return SQLITE_BUSY;
     if (status == SS_NOMEM)
         return SQLITE_IOERR_NOMEM;
     return status == SS_VIOLATION ? SQLITE_IOERR_DATA : SQLITE_IOERR;
@@ -135,7 +133,10 @@ static int database_lock(sqlite3_file *base, int level)
     file->vfs->awaits_turn = false;
     if (!status && level != SQLITE_LOCK_SHARED && !file->view.writing)
         file->vfs->awaits_turn = (status = vme_begin_write(&file->view)) == SS_BUSY;
-    return vfs_result(file->vfs, status);
+
+    /* Only here: after SQLITE_BUSY, SQLite undoes nothing and may go on. */
+    int result = vfs_result(file->vfs, status);
+    return status == SS_BUSY ? SQLITE_BUSY : result;
 }
 
 /* What was not committed by now is undone, even if SQLite failed to play its journal back. */

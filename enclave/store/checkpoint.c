@@ -55,7 +55,7 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     if (write_free_list(store, &next.free_list, error))
         return error->status;
     next.slot_count = space_planned_end(&store->space);
-    if (check_size(store, next.slot_count, &slots_present, error))
+    if (check_in_place(store, error) || check_size(store, next.slot_count, &slots_present, error))
         return error->status;
     if (!header_seal(&next, &live_keys(store)->header, block))
         return store_no_memory(error);
@@ -64,6 +64,7 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     if (publish(store, next.place, block, &value, error))
         return error->status;
 
+    keys_destroy(other_keys(store, next.file_key));
     store->header = next;
     memcpy(store->header_block, block, HEADER_BYTES);
     store->end = (struct log_position){ .value = value };

@@ -57,7 +57,7 @@ struct store {
     struct log_position end;
     struct event alarm; /* not yet logged */
 
-    bool write_locked, has_written;
+    bool write_locked, has_written, closing;
     bool has_turn; /* the host has given the lock, but the map may not be current yet */
     struct space space;
     bool knows_free_slots;
@@ -84,6 +84,11 @@ struct store {
 static inline struct keys *keys_of(struct store *store, unsigned file_key)
 {
     return &store->keys[file_key == 2];
+}
+
+static inline struct keys *other_keys(struct store *store, unsigned file_key)
+{
+    return &store->keys[file_key != 2];
 }
 
 static inline struct keys *live_keys(struct store *store)
@@ -124,8 +129,16 @@ struct header_pair {
 ss_status read_headers(const struct store *store, struct header_pair *pair, struct ss_error *error);
 /* Of the whole ones, with this id if one is given; -1 if there is none. */
 int newest_header(const struct header_pair *pair, const uint8_t *id);
+bool is_too_new(const struct header_pair *pair);
+ss_status refuse_later_format(const struct store *store, struct ss_error *error);
+
+/* writer.c */
 ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_present,
                      struct ss_error *error);
+ss_status lock_to_write(const struct store *store, struct ss_error *error);
+/* Under its old name there may be another database, with a log of its own; or nobody may find this one again.
+ */
+ss_status check_in_place(const struct store *store, struct ss_error *error);
 
 /* keys.c */
 ss_status unlock_header(struct store *store, const uint8_t *block, struct header *header,

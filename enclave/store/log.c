@@ -80,7 +80,7 @@ static ss_status begin_commit(struct store *store, struct ss_error *error)
 {
     if (store->appending)
         return SS_OK;
-    if (check_alive(store, error) || open_to_append(store, error))
+    if (check_alive(store, error) || check_in_place(store, error) || open_to_append(store, error))
         return error->status;
 
     int64_t size = host_file_call(store->log, FILE_SIZE, 0);

@@ -98,15 +98,24 @@ static ss_status not_a_database(const struct store *store, const char *what, con
     return SS_INVALID;
 }
 
+bool is_too_new(const struct header_pair *pair)
+{
+    return pair->states[0] == HEADER_TOO_NEW || pair->states[1] == HEADER_TOO_NEW;
+}
+
+ss_status refuse_later_format(const struct store *store, struct ss_error *error)
+{
+    return not_a_database(store, "in the format of a later sqlshield: open it with that version", "", error);
+}
+
 static ss_status explain_no_header(struct store *store, const struct header_pair *pair,
                                    struct ss_error *error)
 {
     if (memcmp(pair->blocks[0], "SQLite format 3", sizeof "SQLite format 3") == 0)
         return not_a_database(store, "a plain SQLite file, and was left as it is. ",
                               "Copy it into a protected database with: sqlshield import NEW.db ", error);
-    if (pair->states[0] == HEADER_TOO_NEW || pair->states[1] == HEADER_TOO_NEW)
-        return not_a_database(store, "in the format of a later sqlshield: open it with that version", "",
-                              error);
+    if (is_too_new(pair))
+        return refuse_later_format(store, error);
     if (pair->states[0] == HEADER_FOREIGN && pair->states[1] == HEADER_FOREIGN)
         return not_a_database(store, "not a sqlshield database", "", error);
     memcpy(store->id, pair->blocks[pair->states[0] == HEADER_FOREIGN] + HEADER_ID_AT, DATABASE_ID_BYTES);
@@ -165,7 +174,7 @@ ss_status store_open(const char *path, const struct store_access *access, struct
     }
     /* No anchor would show a commit that came between reading the log and taking the lock. */
     if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable)
-        status = host_status(host_file_call((*store)->file, FILE_LOCK_WRITE, 0), error);
+        status = lock_to_write(*store, error);
     return keep_if_opened(status, store);
 }
 

@@ -58,6 +58,7 @@ static ss_status take_header(struct store *store, struct header_pair *pair, int 
     if (store->is_backup != ((header->flags & HEADER_BACKUP) != 0))
         return alarm_at(store, EVENT_REPLACED, header->commit, 0, "it changed while it was being opened",
                         error);
+    keys_destroy(other_keys(store, header->file_key));
     store->header = *header;
     memcpy(store->header_block, pair->blocks[place], HEADER_BYTES);
     store->end = (struct log_position){ .value.commit = header->commit };
@@ -103,6 +104,8 @@ static ss_status find_header(struct store *store, const struct anchor_value *anc
         return error->status;
 
     int newest = newest_header(&pair, store->id), named = anchor ? header_named_by(&pair, anchor) : newest;
+    if (named < 0 && is_too_new(&pair))
+        return refuse_later_format(store, error);
     if (newest < 0)
         return explain_lost_header(store, &pair, anchor ? anchor->commit : 0, error);
 
@@ -120,6 +123,9 @@ static ss_status find_header(struct store *store, const struct anchor_value *anc
 
 void store_unload(struct store *store)
 {
+    /* Else the header would claim slots, or encryption, that the file does not have. */
+    if (store->keys_changed && header_parse(store->header_block, &store->header) == HEADER_WHOLE)
+        header_unseal(store->header_block, &live_keys(store)->header, &store->header);
     store->loaded = store->knows_free_slots = store->loose = store->keys_changed = store->log_lost = false;
     space_clear(&store->space);
 }

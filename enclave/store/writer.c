@@ -52,28 +52,33 @@ static ss_status check_unchanged(struct store *store, struct ss_error *error)
                    "Roll it back and try again, with BEGIN IMMEDIATE");
 }
 
-static ss_status take_over(struct store *store, bool to_close, struct ss_error *error)
+ss_status check_in_place(const struct store *store, struct ss_error *error)
+{
+    int64_t result = store->closing ? 1 : host_file_call(store->file, FILE_IS_IN_PLACE, 0);
+
+    return result ? host_status(result, error) : store_was_moved(store, error);
+}
+
+static ss_status take_over(struct store *store, struct ss_error *error)
 {
     uint64_t slots_present = 0;
 
-    if (!to_close && host_file_call(store->file, FILE_IS_IN_PLACE, 0) == 0)
-        return store_was_moved(store, error);
-    if (check_unchanged(store, error) || check_size(store, store->header.slot_count, &slots_present, error))
+    if (check_in_place(store, error) || check_unchanged(store, error) ||
+        check_size(store, store->header.slot_count, &slots_present, error))
         return error->status;
     return mend_headers(store, error);
 }
 
-static ss_status lock_to_write(const struct store *store, struct ss_error *error)
+ss_status lock_to_write(const struct store *store, struct ss_error *error)
 {
-    struct ss_error cause;
-    ss_status status = host_status(host_file_call(store->file, FILE_LOCK_WRITE, 0), &cause);
+    int64_t result = host_file_call(store->file, FILE_LOCK_WRITE, 0);
+    struct ss_error holder;
 
-    if (status == SS_BUSY)
-        return ss_fail(error, status, "database is locked: %.800s. Try again, or wait longer with .timeout",
-                       cause.message);
-    if (status)
-        *error = cause;
-    return status;
+    if (result != HOST_BUSY)
+        return host_status(result, error);
+    host_status(result, &holder);
+    return ss_fail(error, SS_BUSY, "database is locked: %.800s. Try again, or wait longer with .timeout",
+                   holder.message);
 }
 
 ss_status store_begin_write(struct store *store, bool to_close, struct ss_error *error)
@@ -85,12 +90,13 @@ ss_status store_begin_write(struct store *store, bool to_close, struct ss_error 
                        store->shown_path);
     if (space_extend(&store->space, store->header.slot_count))
         return store_no_memory(error);
+    store->closing = to_close;
     if (store->write_locked)
         return SS_OK;
     store->has_turn = false;
     if (lock_to_write(store, error))
         return error->status;
-    if (take_over(store, to_close, error)) {
+    if (take_over(store, error)) {
         host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
         return error->status;
     }

@@ -27,7 +27,7 @@ static ss_status write_database(struct copy *copy, struct client *backup)
     report("Restored %s from %s, which was made at commit %" PRIu64 ". It has the new id %s.",
            copy->destination, copy->source, client_database(backup)->commit,
            hex_text(copy->result.id, sizeof copy->result.id).text);
-    return place_remember(copy->destination, copy->result.id, &error) ? report_error(&error) : SS_OK;
+    return place_supersede(copy->destination, copy->result.id, &error) ? report_error(&error) : SS_OK;
 }
 
 static bool misses_its_key_files(const struct key_slots *keys)

@@ -1,11 +1,14 @@
 /* create.c (untrusted): a new database file. Its key is durable before the database is, and the database
  * appears whole or not at all, so no crash leaves a file that nothing opens. */
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/internal.h"
 #include "client/shell_word.h"
+#include "host/disk.h"
 
 struct creation {
     const char *target;
@@ -58,10 +61,32 @@ static void announce(struct client *client, const struct creation *creation, con
                       shell_word(target).text, key_source_option(&creation->options->key).text);
 }
 
+/* The log is looked for first: else one that the winner of a race has just begun could be taken for it. */
+ss_status set_stray_log_aside(struct client *client, const char *database)
+{
+    char log[PATH_MAX], aside[PATH_MAX];
+    struct stat file;
+
+    if (!format_path(log, "%s-log", database) || lstat(log, &file) != 0 || !file.st_size ||
+        (stat(database, &file) == 0 && file.st_size))
+        return SS_OK;
+    for (unsigned number = 1; format_path(aside, "%s.%u", log, number) && lstat(aside, &file) == 0;)
+        number++;
+    if (rename(log, aside) != 0)
+        return errno == ENOENT ? SS_OK : disk_fail(&client->error, "rename", log);
+    client_add_notice(
+        client,
+        "Note: %s held the last commits of an earlier database, and is now %s. If you moved that "
+        "database, give this file its new name with -log added; if not, delete it.",
+        log, aside);
+    return SS_OK;
+}
+
 static ss_status fill_and_publish(struct client *client, struct creation *creation,
                                   const struct secret *secret)
 {
-    if (client_request_file(client, creation->file.temporary, creation->options, PURPOSE_CREATE, secret)) {
+    if (client_request_file(client, creation->file.temporary, creation->options, PURPOSE_CREATE, secret) ||
+        set_stray_log_aside(client, creation->file.destination)) {
         remove_unused_key(creation, false);
         name_the_destination(&client->error, &creation->file);
         return client->error.status;

@@ -48,5 +48,8 @@ ss_status client_open_file(struct client *client, const char *target, const stru
 /* Succeeds too if another process was quicker. Leaves in `secret` what to open the file with. */
 ss_status client_create_file(struct client *client, const char *target, const struct client_options *options,
                              struct secret *secret);
+/* Before a database is put where there is none: a log under its name may be all that holds another's commits.
+ */
+ss_status set_stray_log_aside(struct client *client, const char *database);
 /* The enclave knows a new file by its temporary name, which means nothing to the user. */
 void name_the_destination(struct ss_error *error, const struct new_file *file);

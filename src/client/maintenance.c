@@ -167,5 +167,5 @@ ss_status client_copy(struct client *client, const struct new_file *file, struct
 
     if (status)
         name_the_destination(&client->error, file);
-    return status;
+    return status || copy->is_backup ? status : set_stray_log_aside(client, file->destination);
 }

@@ -88,6 +88,16 @@ static ss_status refuse_loss(struct client *client, const struct opening *openin
                    event_kind_name(kind), found.message, shell_word(opening->target).text);
 }
 
+static ss_status refuse_return(struct client *client, const struct opening *opening)
+{
+    log_event(client, opening, EVENT_ROLLED_BACK);
+    return ss_fail(
+        &client->error, SS_VIOLATION,
+        "freshness violation: %s was rolled back: it is the database that an adoption or a restore "
+        "superseded at this path. If you put it there, give it another name, or run: sqlshield adopt %s",
+        opening->target, shell_word(opening->target).text);
+}
+
 static ss_status examine(struct client *client, struct opening *opening, bool *is_wanting)
 {
     const char *target = opening->target;
@@ -140,7 +150,8 @@ static void note_place(struct client *client, const struct opening *opening)
                                                : "is another database than the one that was there last time");
         log_event(client, opening, EVENT_REPLACED);
     }
-    if (place_remember(client->path, client->database.id, &error))
+    if ((opening->purpose == PURPOSE_ADOPT ? place_supersede : place_remember)(client->path,
+                                                                               client->database.id, &error))
         client_add_notice(client, "Warning: another database at this path would go unnoticed: %s",
                           error.message);
 }
@@ -173,6 +184,8 @@ ss_status client_open_file(struct client *client, const char *target, const stru
     opening.is_known = opening.purpose != PURPOSE_RESTORE && recall_database(target, opening.known_id);
     if (find_and_open(client, &opening))
         return client->error.status;
+    if (opening.is_known && place_has_superseded(client->path, client->database.id))
+        return refuse_return(client, &opening);
     if (!client->database.is_backup)
         note_place(client, &opening);
     if (opening.purpose == PURPOSE_WRITE && !client->database.read_only)

@@ -15,12 +15,16 @@
 
 enum {
     PLACE_NAME_BYTES = 16,
-    PLACE_BYTES_MAX = 2 * PATH_MAX
+    PLACE_BYTES_MAX = 2 * PATH_MAX,
+    SUPERSEDED_MAX = 128
 };
 
 struct place {
     char database[PATH_MAX];
     char file[PATH_MAX];
+    uint8_t id[DATABASE_ID_BYTES];
+    uint8_t superseded[SUPERSEDED_MAX][DATABASE_ID_BYTES]; /* the latest first */
+    size_t superseded_count;
 };
 
 static ss_status locate(const char *path, struct place *place, struct ss_error *error)
@@ -37,25 +41,26 @@ static ss_status locate(const char *path, struct place *place, struct ss_error *
     return home_path(name, place->file, error);
 }
 
-static bool load(const struct place *place, uint8_t id[DATABASE_ID_BYTES])
+static bool load(struct place *place)
 {
     struct writer record = { 0 };
     struct reader fields;
     bool known = read_file(place->file, PLACE_BYTES_MAX, &record) &&
                  record_open(record.bytes, record.size, PLACE_MAGIC, &fields) == RECORD_SOUND;
 
+    place->superseded_count = 0;
     if (known) {
-        const uint8_t *stored = read_bytes(&fields, DATABASE_ID_BYTES);
-
-        known = strcmp(read_string(&fields, NULL), place->database) == 0 && reader_finished(&fields);
-        if (known)
-            memcpy(id, stored, DATABASE_ID_BYTES);
+        read_into(&fields, place->id, DATABASE_ID_BYTES);
+        known = strcmp(read_string(&fields, NULL), place->database) == 0;
+        while (known && fields.left >= DATABASE_ID_BYTES && place->superseded_count < SUPERSEDED_MAX)
+            read_into(&fields, place->superseded[place->superseded_count++], DATABASE_ID_BYTES);
+        known = known && reader_finished(&fields);
     }
     writer_free(&record);
     return known;
 }
 
-static ss_status store(const struct place *place, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error)
+static ss_status store(const struct place *place, struct ss_error *error)
 {
     struct writer record = { 0 };
     char folder[PATH_MAX];
@@ -63,8 +68,9 @@ static ss_status store(const struct place *place, const uint8_t id[DATABASE_ID_B
     if (home_make_folder("places", folder, error) != SS_OK)
         return SS_HOST;
     record_begin(&record, PLACE_MAGIC);
-    write_bytes(&record, id, DATABASE_ID_BYTES);
+    write_bytes(&record, place->id, DATABASE_ID_BYTES);
     write_text(&record, place->database);
+    write_bytes(&record, place->superseded, place->superseded_count * DATABASE_ID_BYTES);
 
     ss_status status = record_end(&record) ? replace_with_bytes(place->file, record.bytes, record.size, error)
                                            : disk_fail(error, "write", place->file);
@@ -72,22 +78,58 @@ static ss_status store(const struct place *place, const uint8_t id[DATABASE_ID_B
     return status;
 }
 
+static bool find(const char *path, struct place *place)
+{
+    struct ss_error ignored;
+
+    return locate(path, place, &ignored) == SS_OK && load(place);
+}
+
 bool place_recall(const char *path, uint8_t id[DATABASE_ID_BYTES])
 {
     struct place place;
-    struct ss_error ignored;
+    bool known = find(path, &place);
 
-    return locate(path, &place, &ignored) == SS_OK && load(&place, id);
+    if (known)
+        memcpy(id, place.id, DATABASE_ID_BYTES);
+    return known;
+}
+
+bool place_has_superseded(const char *path, const uint8_t id[DATABASE_ID_BYTES])
+{
+    struct place place;
+
+    for (size_t left = find(path, &place) ? place.superseded_count : 0; left; left--)
+        if (memcmp(place.superseded[left - 1], id, DATABASE_ID_BYTES) == 0)
+            return true;
+    return false;
+}
+
+static ss_status update(const char *path, const uint8_t id[DATABASE_ID_BYTES], bool supersedes,
+                        struct ss_error *error)
+{
+    struct place place;
+    ss_status status = locate(path, &place, error);
+    bool known = status == SS_OK && load(&place);
+
+    if (status != SS_OK || (known && memcmp(place.id, id, DATABASE_ID_BYTES) == 0))
+        return status;
+    if (known && supersedes) {
+        memmove(place.superseded + 1, place.superseded, sizeof place.superseded - DATABASE_ID_BYTES);
+        memcpy(place.superseded[0], place.id, DATABASE_ID_BYTES);
+        place.superseded_count += place.superseded_count < SUPERSEDED_MAX;
+    }
+    memcpy(place.id, id, DATABASE_ID_BYTES);
+    status = store(&place, error);
+    return status == SS_HOST && (errno == EROFS || errno == EACCES || errno == EPERM) ? SS_OK : status;
 }
 
 ss_status place_remember(const char *path, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error)
 {
-    struct place place;
-    uint8_t known[DATABASE_ID_BYTES];
-    ss_status status = locate(path, &place, error);
+    return update(path, id, false, error);
+}
 
-    if (status != SS_OK || (load(&place, known) && memcmp(known, id, sizeof known) == 0))
-        return status;
-    status = store(&place, id, error);
-    return status == SS_HOST && (errno == EROFS || errno == EACCES || errno == EPERM) ? SS_OK : status;
+ss_status place_supersede(const char *path, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error)
+{
+    return update(path, id, true, error);
 }

@@ -98,4 +98,4 @@ def test_a_log_without_its_database_does_not_haunt_a_new_one():
         writer.kill()
     os.remove("a.db")
     assert ok("a.db", ONE_ROW, "SELECT count(*) FROM t") == "1\n"
-    assert files_here() == ["a.db"]
+    assert files_here() == ["a.db", "a.db-log.1"]
