@@ -39,14 +39,17 @@ $(BUILD)/sqlshield-tampering: $(BUILD)/host/tests/support/tampering_host.o $(FAK
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $(FAKE_HOST_FLAGS) $^ $(LIBRARIES) -o $@
 
+include scripts/make/simulation.mk
+
 test:
 	@scripts/install-packages build test
 	@$(MAKE) SGX_MODE= SANITIZE= BUILD=$(patsubst %/,%,$(dir $(REFERENCE))) $(REFERENCE)
-	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
+	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(SIMULATION_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
 run-tests: $(BOUNDARY_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
-	@failed=0; for program in $(UNIT_TESTS) $(BOUNDARY_TESTS); do echo $$program; $$program || failed=1; done; exit $$failed
+	@failed=0; for program in $(UNIT_TESTS) $(SIMULATION_TESTS) $(BOUNDARY_TESTS); do \
+		echo $$program; $$program || failed=1; done; exit $$failed
 	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SOFTWARE_BUILD=$(SOFTWARE_BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) \
 		SQLSHIELD_REFERENCE=$(REFERENCE) SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration
 

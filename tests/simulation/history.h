@@ -1,0 +1,35 @@
+/* history.h: every state that a workload has tried to give its database, and which may still be found.
+ *
+ * A state has a serial number, and each of its pages names the state that wrote it. Every change rewrites the
+ * first page, as SQLite's do, so that page says which state a reader has. State 0 is the empty database. */
+#pragma once
+
+#include "vme/file.h"
+
+enum {
+    MODEL_PAGES_MAX = 6000
+};
+
+struct state {
+    unsigned serial, parent;
+    bool offered; /* its commit has begun */
+    uint64_t page_count;
+    uint8_t writers[MODEL_PAGES_MAX]; /* 0 for a page of zeroes */
+};
+
+void history_reset(void);
+/* A copy of `parent`, to be changed in step with a view. */
+struct state *history_branch(const struct state *parent);
+ss_status state_write(struct state *state, struct vme_view *view, uint64_t first_page, uint64_t count);
+ss_status state_resize(struct state *state, struct vme_view *view, uint64_t page_count);
+
+/* These fail the test if the view holds anything but a state that was offered, whole. The first reads only
+ * enough to tell which. */
+ss_status history_identify(const struct vme_view *view, const struct state **state);
+ss_status state_compare(const struct state *state, const struct vme_view *view);
+
+/* Fails the test if `state` lacks anything of `earlier`. */
+void state_require_after(const struct state *state, const struct state *earlier);
+const struct state *history_acknowledged(void);
+/* NULL, or a state before the last that was acknowledged, changes nothing. */
+void history_acknowledge(const struct state *state);

@@ -1,0 +1,45 @@
+/* steps.h: what workloads are made of. The world's seed chooses the details. A step opens the database if it
+ * has to, and ends as a request does: settled, unless the user defers that. */
+#pragma once
+
+#include "simulation/tools.h"
+
+#define BACKUP "/backup"
+#define RESTORED "/restored"
+
+typedef ss_status step(struct user *user);
+
+/* Writes the first page and `count` from `first_page` on, and leaves the write open. */
+ss_status change_pages(struct user *user, uint64_t first_page, uint64_t count, struct state **state);
+
+step read_all;
+step commit_a_little;
+step commit_several_records;
+step commit_past_the_log;
+step fill_the_log; /* from empty, to where the next few commits reach its bound */
+step roll_back_a_little;
+step roll_back_past_the_log;
+step shrink;
+step grow;
+step vacuum;
+
+step defer; /* synchronous=NORMAL */
+step stop_deferring;
+
+/* The guest's key. Each does nothing if there is nothing to do. */
+step add_guest;
+step remove_guest;
+step rotate;
+step encrypt_file;
+
+step close_file;
+step be_killed;
+step lose_power;
+step verify;
+step adopt;
+step back_up;
+step restore;
+
+step hold_snapshot;
+step release_snapshot;
+step switch_user;
