@@ -36,6 +36,7 @@ struct record {
     } pages[RECORD_PAGES_MAX];
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by what guards them */
 struct store {
     char *path;
     char shown_path[SHOWN_PATH_MAX]; /* quoted for a shell, where that is needed */

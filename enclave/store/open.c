@@ -25,8 +25,10 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
 {
     struct store *store = *opened = heap_zeroed(sizeof *store);
 
-    if (!store)
-        return store_no_memory(error);
+    if (!store) {
+        store_no_memory(error);
+        return SS_NOMEM;
+    }
     store->file = store->log = NO_FILE;
     lock_init(&store->pending_lock, false);
     lock_init(&store->settling, false);

@@ -34,8 +34,9 @@ ss_status prepare_to_put(struct store *store, struct ss_error *error)
 ss_status store_put_page(struct store *store, const uint8_t *page, bool is_node, struct page_ref *ref,
                          struct ss_error *error)
 {
-    uint8_t *sealed = is_node || store->header.flags & HEADER_ENCRYPTED ? store->sealed : NULL;
-    struct page_ref put = { .state = sealed ? REF_ENCRYPTED : REF_AUTHENTICATED,
+    bool encrypts = is_node || store->header.flags & HEADER_ENCRYPTED;
+    uint8_t *sealed = encrypts ? store->sealed : NULL;
+    struct page_ref put = { .state = encrypts ? REF_ENCRYPTED : REF_AUTHENTICATED,
                             .file_key = store->header.file_key };
 
     if (prepare_to_put(store, error))
@@ -43,7 +44,7 @@ ss_status store_put_page(struct store *store, const uint8_t *page, bool is_node,
     if (!seal_page(&live_keys(store)->pages, page, sealed, &put.stamp) ||
         space_allocate(&store->space, store->reuses_slots, &put.slot))
         return store_no_memory(error);
-    if (host_status(host_file_write(store->file, slot_offset(put.slot), sealed ? sealed : page, PAGE_BYTES),
+    if (host_status(host_file_write(store->file, slot_offset(put.slot), encrypts ? sealed : page, PAGE_BYTES),
                     error)) {
         space_release(&store->space, put.slot);
         return error->status;

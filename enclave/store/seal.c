@@ -100,11 +100,12 @@ static bool run_cipher(EVP_CIPHER_CTX *cipher, struct span clear, struct span fr
 static bool seal(struct sealer *sealer, struct span clear, struct span plain, uint8_t *sealed,
                  struct stamp *stamp)
 {
-    EVP_CIPHER_CTX *cipher = sealed ? sealer->encryption : sealer->authentication;
     OSSL_PARAM tag[] = { OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, stamp->tag, TAG_BYTES),
                          OSSL_PARAM_END };
 
     next_nonce(sealer, stamp->nonce);
+
+    EVP_CIPHER_CTX *cipher = sealed ? sealer->encryption : sealer->authentication;
     return cipher && EVP_EncryptInit_ex2(cipher, NULL, NULL, stamp->nonce, NULL) == 1 &&
            run_cipher(cipher, clear, plain, sealed) && EVP_CIPHER_CTX_get_params(cipher, tag) == 1;
 }
