@@ -105,6 +105,9 @@ static ss_status adopt(struct database *database, const char *path, const struct
 
     if (!change_keys(database, &(struct key_change){ .adopts = true, .rotates = true }, error))
         return SS_OK;
+    /* After a failed sync or anchor move, another try would overwrite the only header that is anchored. */
+    if (!store_is_settled(vme_store(database->file)))
+        return error->status;
     vme_file_close(database->file, &log_remains, error);
     vme_destroy(database->vme);
     database->file = NULL;
