@@ -96,7 +96,8 @@ static uint64_t number_in(const char *variable, uint64_t otherwise)
 
 void for_each_seed(unsigned count, void (*test)(uint64_t seed))
 {
-    uint64_t first = number_in("SEED", 0), end = first + number_in("SEEDS", getenv("SEED") ? 1 : count);
+    uint64_t first = number_in("SEED", 0), rounds = number_in("ROUNDS", 0);
+    uint64_t end = first + (rounds ? rounds * count : getenv("SEED") ? 1 : count);
 
     place.in_seed = true;
     for (place.seed = first; place.seed < end; place.seed++) {

@@ -3,7 +3,8 @@
  * Every sync, anchor move, header write and change of a size or name is tried. So is every page write, but
  * for runs of more than 48, of which a seeded sample is. Failures are also tried at a sample of the reads.
  *
- * SEED=N runs that seed alone, and SEEDS=N runs N seeds from there. A test that fails says where it was. */
+ * SEED=N runs that seed alone. ROUNDS=N runs N times as many seeds as usual, from SEED if that is set. A
+ * test that fails says where it was. */
 #pragma once
 
 #include "simulation/faults.h"

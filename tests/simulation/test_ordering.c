@@ -260,6 +260,18 @@ TEST(rule_8_what_is_ahead_of_a_stale_anchor_is_refused_until_adopted_and_never_c
     }
 }
 
+TEST(rule_8_and_so_it_is_beside_the_old_header_that_the_anchor_names)
+{
+    world_start(0);
+    keep_a_copy();
+
+    struct fake_anchor stale = host.anchors[0];
+    TAKE(commit_one_page, close_file);
+    host.anchors[0] = stale;
+    image_write(&disk_find(DATABASE)->cached, 0, disk_find(COPY)->cached.bytes, HEADER_BYTES);
+    require_refusal(EVENT_UNANCHORED);
+}
+
 TEST(rule_8_a_process_does_not_follow_its_anchor_back)
 {
     world_start(0);
@@ -292,6 +304,7 @@ int main(void)
         SIMULATED(rule_8_going_back_gives_a_new_id_and_leaves_the_old_anchor_alone),
         SIMULATED(rule_8_going_back_takes_an_owners_secret),
         SIMULATED(rule_8_what_is_ahead_of_a_stale_anchor_is_refused_until_adopted_and_never_cut_off),
+        SIMULATED(rule_8_and_so_it_is_beside_the_old_header_that_the_anchor_names),
         SIMULATED(rule_8_a_process_does_not_follow_its_anchor_back),
     };
 
