@@ -149,15 +149,17 @@ ss_status user_begin_read(struct user *user)
     return SS_OK;
 }
 
-/* A process keeps the write lock until it has settled, and while a snapshot of its own needs loose pages. */
-static ss_status make_way(struct user *user)
+/* A process keeps the write lock until it has settled, and while a snapshot of its own needs loose pages. And
+ * the writer's own snapshot keeps it from seeing what the other has settled. */
+static ss_status make_way_for(struct user *writer)
 {
-    assert_non_null(user->database.file);
-    host.process = &user->process;
-    if (!store_is_settled(vme_store(user->database.file)))
-        return vme_settle(user->database.file, &user->error);
-    assert_non_null(user->held);
-    return user_release_snapshot(user);
+    struct user *other = other_than(writer);
+
+    host.process = &other->process;
+    if (other->database.file && !store_is_settled(vme_store(other->database.file)))
+        return vme_settle(other->database.file, &other->error);
+    assert_true(writer->held || other->held);
+    return user_release_snapshot(writer->held ? writer : other);
 }
 
 /* An adoption can still take up a change of keys that was never anchored, until a writer has mended it. */
@@ -166,7 +168,7 @@ ss_status user_begin_write(struct user *user)
     ss_status status = SS_OK;
 
     while (!status && !(status = user_begin_read(user)) && (status = vme_begin_write(&user->view)) == SS_BUSY)
-        status = world.expects_busy ? SS_BUSY : make_way(other_than(user));
+        status = world.expects_busy ? SS_BUSY : make_way_for(user);
     if (status)
         return status;
     world.is_encrypted = header_of(user)->flags & HEADER_ENCRYPTED ? IS_TRUE : IS_FALSE;
