@@ -11,6 +11,11 @@
 #include "sql/connection.h"
 #include "sql/runtime.h"
 
+/* In place of the host's timer, and more often than that while statements are short. */
+enum {
+    STATEMENTS_A_TICK = 8192
+};
+
 static struct lock lock = LOCK_INITIALIZER;
 static struct database database;
 static struct connection connection;
@@ -67,8 +72,12 @@ static void settle(void)
  * statement's end makes SQLite ask the host for the time, twice. */
 static int settle_before_statement(unsigned event, void *context, void *statement, void *sql)
 {
+    static unsigned statements;
+
     (void)event, (void)context, (void)statement, (void)sql;
     settle();
+    if (statements++ % STATEMENTS_A_TICK == 0)
+        database_settle_all();
     return 0;
 }
 

@@ -39,11 +39,12 @@ int64_t host_file_call(int64_t file, enum file_call call, uint64_t argument)
     return result;
 }
 
-int64_t host_anchor_read(const uint8_t id[DATABASE_ID_BYTES], bool durably, uint8_t value[ANCHOR_BYTES])
+int64_t host_anchor_read(const uint8_t id[DATABASE_ID_BYTES], enum anchor_reading how,
+                         uint8_t value[ANCHOR_BYTES])
 {
     int64_t result = HOST_FAILED;
 
-    OCALL(ocall_anchor_read(id, durably, value, &result));
+    OCALL(ocall_anchor_read(id, how, value, &result));
     return result;
 }
 

@@ -14,7 +14,8 @@ int64_t host_file_read(int64_t file, uint64_t offset, uint8_t *bytes, size_t siz
 int64_t host_file_write(int64_t file, uint64_t offset, const uint8_t *bytes, size_t size);
 int64_t host_file_call(int64_t file, enum file_call call, uint64_t argument);
 
-int64_t host_anchor_read(const uint8_t id[DATABASE_ID_BYTES], bool durably, uint8_t value[ANCHOR_BYTES]);
+int64_t host_anchor_read(const uint8_t id[DATABASE_ID_BYTES], enum anchor_reading how,
+                         uint8_t value[ANCHOR_BYTES]);
 int64_t host_anchor_move(const uint8_t id[DATABASE_ID_BYTES], const uint8_t expected[ANCHOR_BYTES],
                          const uint8_t next[ANCHOR_BYTES]);
 

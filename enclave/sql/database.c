@@ -184,9 +184,11 @@ void database_settle_all(void)
     struct ss_error kept_by_the_store;
 
     lock_acquire(&files_lock);
-    for (struct database *database = first_with_a_file; database; database = database->next)
+    for (struct database *database = first_with_a_file; database; database = database->next) {
         if (database->defers)
             vme_settle(database->file, &kept_by_the_store);
+        vme_tick(database->vme);
+    }
     lock_release(&files_lock);
 }
 

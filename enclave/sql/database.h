@@ -35,7 +35,8 @@ void database_destroy(struct database *database);
 
 /* Before a client is answered: waits until every commit is durable, unless the database defers that. */
 ss_status database_settle(struct database *database, struct ss_error *error);
-/* Settles what has been deferred, in every database. A failure is left for that database's next use. */
+/* Settles what has been deferred, and ticks, in every database that has a file. A failure is left for that
+ * database's next use. */
 void database_settle_all(void);
 
 /* A mode that encrypts also encrypts the database's file, for good. */

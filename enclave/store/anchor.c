@@ -4,10 +4,10 @@
 
 _Static_assert(sizeof(struct anchor_value) == ANCHOR_BYTES, "it has no padding");
 
-static ss_status file_read(const struct anchor *anchor, const uint8_t id[DATABASE_ID_BYTES], bool durably,
-                           struct anchor_value *value, struct ss_error *error)
+static ss_status file_read(const struct anchor *anchor, const uint8_t id[DATABASE_ID_BYTES],
+                           enum anchor_reading how, struct anchor_value *value, struct ss_error *error)
 {
-    int64_t result = host_anchor_read(id, durably, (uint8_t *)value);
+    int64_t result = host_anchor_read(id, how, (uint8_t *)value);
 
     (void)anchor;
     if (result < 0)

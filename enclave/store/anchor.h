@@ -13,9 +13,8 @@ struct anchor_value {
 };
 
 struct anchor {
-    /* With `durably`, the value is one that no crash can undo. */
-    ss_status (*read)(const struct anchor *anchor, const uint8_t id[DATABASE_ID_BYTES], bool durably,
-                      struct anchor_value *value, struct ss_error *error);
+    ss_status (*read)(const struct anchor *anchor, const uint8_t id[DATABASE_ID_BYTES],
+                      enum anchor_reading how, struct anchor_value *value, struct ss_error *error);
     /* SS_OK if it holds `next`, durably, whether or not it did before. SS_VIOLATION if it holds neither
      * value. After any other failure it may hold either. */
     ss_status (*move)(const struct anchor *anchor, const uint8_t id[DATABASE_ID_BYTES],

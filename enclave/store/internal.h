@@ -6,6 +6,8 @@
 #include "store/space.h"
 #include "store/store.h"
 
+#define NO_READ_LOCK UINT64_MAX
+
 enum {
     NO_FILE = -1,
     SLOTS_AT = 2 * HEADER_BYTES,
@@ -57,6 +59,10 @@ struct store {
     uint8_t header_block[HEADER_BYTES];
     struct log_position end;
     struct event alarm; /* not yet logged */
+
+    uint64_t read_lock; /* the checkpoint that the host was last told of */
+    bool is_ticked;
+    unsigned recent_reads; /* since the last tick */
 
     bool write_locked, has_written, closing;
     bool has_turn; /* the host has given the lock, but the map may not be current yet */

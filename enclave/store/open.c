@@ -30,6 +30,7 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
         return SS_NOMEM;
     }
     store->file = store->log = NO_FILE;
+    store->read_lock = NO_READ_LOCK;
     lock_init(&store->pending_lock, false);
     lock_init(&store->settling, false);
     if (!(store->path = heap_zeroed(strlen(path) + 1)))
@@ -135,7 +136,7 @@ static int prefer_anchored(const struct store *store, const struct header_pair *
 
     if (!store->anchor || pair->states[!newest] != HEADER_WHOLE ||
         memcmp(pair->headers[0].id, pair->headers[1].id, DATABASE_ID_BYTES) == 0 ||
-        store->anchor->read(store->anchor, pair->headers[newest].id, false, &value, &later))
+        store->anchor->read(store->anchor, pair->headers[newest].id, ANCHOR_AS_IT_IS, &value, &later))
         return newest;
     return value.commit ? newest : !newest;
 }

@@ -8,7 +8,8 @@
 #include "store/internal.h"
 
 enum {
-    TRIES_MAX = 100
+    TRIES_MAX = 100,
+    READS_IN_A_BURST = 32
 };
 
 static const char old_copy[] = "It is an old copy, or another copy of it has been written since";
@@ -18,10 +19,10 @@ static bool same_value(const struct anchor_value *a, const struct anchor_value *
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-static ss_status read_anchor(const struct store *store, bool durably, struct anchor_value *value,
+static ss_status read_anchor(const struct store *store, enum anchor_reading how, struct anchor_value *value,
                              struct ss_error *error)
 {
-    return store->anchor->read(store->anchor, store->id, durably, value, error);
+    return store->anchor->read(store->anchor, store->id, how, value, error);
 }
 
 /* Notices a file that was overwritten in place, as by cp or an adoption, without reading all of a header. */
@@ -42,7 +43,8 @@ static ss_status look_for_header(const struct store *store, bool *in_place, stru
 ss_status is_current(struct store *store, bool *current, struct ss_error *error)
 {
     struct anchor_value value = store->end.value;
-    ss_status status = store->loaded && store->anchor ? read_anchor(store, false, &value, error) : SS_OK;
+    ss_status status =
+        store->loaded && store->anchor ? read_anchor(store, ANCHOR_AS_IT_IS, &value, error) : SS_OK;
 
     *current = !status && store->loaded && same_value(&value, &store->end.value);
     return *current ? look_for_header(store, current, error) : status;
@@ -150,7 +152,7 @@ static ss_status check_tail(struct store *store, struct ss_error *error)
         return error->status;
     if (seen <= store->end.value.commit)
         return SS_OK;
-    if (read_anchor(store, false, &now, error))
+    if (read_anchor(store, ANCHOR_AS_IT_IS, &now, error))
         return error->status;
     return seen <= now.commit ? SS_OK : stale_anchor(store, last.commit, now.commit, error);
 }
@@ -187,7 +189,7 @@ static ss_status follow_anchor(struct store *store, const struct replay *replay,
 {
     struct anchor_value before, after;
 
-    if (read_anchor(store, true, &before, error))
+    if (read_anchor(store, ANCHOR_DURABLY, &before, error))
         return error->status;
     for (unsigned tries = 0; tries < TRIES_MAX; tries++, before = after) {
         struct ss_error second_error;
@@ -197,7 +199,8 @@ static ss_status follow_anchor(struct store *store, const struct replay *replay,
         if (status != SS_VIOLATION || !store->alarm.kind)
             return status;
         store_unload(store);
-        if (read_anchor(store, true, &after, &second_error) || (same_value(&before, &after) && !was_loaded))
+        if (read_anchor(store, ANCHOR_DURABLY, &after, &second_error) ||
+            (same_value(&before, &after) && !was_loaded))
             return status;
         raise_alarm(store, SS_OK);
     }
@@ -205,9 +208,12 @@ static ss_status follow_anchor(struct store *store, const struct replay *replay,
                    store->shown_path);
 }
 
-static ss_status lock_to_read(const struct store *store, uint64_t checkpoint, struct ss_error *error)
+static ss_status lock_to_read(struct store *store, uint64_t checkpoint, struct ss_error *error)
 {
-    return host_status(host_file_call(store->file, FILE_LOCK_READ, checkpoint), error);
+    ss_status status = host_status(host_file_call(store->file, FILE_LOCK_READ, checkpoint), error);
+
+    store->read_lock = status ? 0 : checkpoint;
+    return status;
 }
 
 static ss_status refresh(struct store *store, const struct replay *replay, struct ss_error *error)
@@ -227,11 +233,28 @@ static ss_status refresh(struct store *store, const struct replay *replay, struc
     return status ? raise_alarm(store, status) : lock_to_read(store, store->header.commit, error);
 }
 
+static bool is_in_a_burst(const struct store *store)
+{
+    return store->recent_reads > READS_IN_A_BURST && store->loaded && !store->dead;
+}
+
+static bool looks_current(const struct store *store)
+{
+    struct anchor_value value;
+    struct ss_error told_by_a_closer_look;
+
+    return store->anchor && !read_anchor(store, ANCHOR_AT_A_GLANCE, &value, &told_by_a_closer_look) &&
+           same_value(&value, &store->end.value);
+}
+
 ss_status store_begin_read(struct store *store, const struct replay *replay, struct ss_error *error)
 {
     /* While this process has the write lock, it is at or past the anchor. */
     bool current = store->loaded && store->write_locked;
 
+    if (is_in_a_burst(store) && store->read_lock == store->header.commit && (current || looks_current(store)))
+        return SS_OK;
+    store->recent_reads += store->is_ticked && store->recent_reads <= READS_IN_A_BURST;
     if (check_alive(store, error) || lock_to_read(store, store->loaded ? store->header.commit : 0, error) ||
         (!current && (store_settle(store, error) || is_current(store, &current, error))))
         return error->status;
@@ -240,5 +263,15 @@ ss_status store_begin_read(struct store *store, const struct replay *replay, str
 
 void store_end_read(struct store *store)
 {
-    host_file_call(store->file, FILE_UNLOCK_READ, 0);
+    if (is_in_a_burst(store) && store->read_lock == store->header.commit)
+        return;
+    if (store->read_lock != NO_READ_LOCK)
+        host_file_call(store->file, FILE_UNLOCK_READ, 0);
+    store->read_lock = NO_READ_LOCK;
+}
+
+void store_tick(struct store *store)
+{
+    store->is_ticked = true;
+    store->recent_reads = 0;
 }

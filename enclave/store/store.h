@@ -53,6 +53,9 @@ struct store_facts store_facts(const struct store *store);
 /* refresh.c. Until store_end_read, no other process overwrites what the map now leads to. */
 ss_status store_begin_read(struct store *store, const struct replay *replay, struct ss_error *error);
 void store_end_read(struct store *store);
+/* To be called a few times a second, if at all. Between ticks, a burst of reads keeps its lock and only
+ * glances at the anchor, which saves most of the calls that a short transaction makes to the host. */
+void store_tick(struct store *store);
 /* The caller has dropped its map, so the next read starts from the checkpoint. */
 void store_unload(struct store *store);
 

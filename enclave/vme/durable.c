@@ -240,3 +240,15 @@ ss_status vme_settle(struct vme_file *file, struct ss_error *error)
     durable_relax(file);
     return vme_leave(file->vme, status);
 }
+
+void vme_tick(struct vme *vme)
+{
+    lock_acquire(&vme->lock);
+    for (struct vme_file *file = vme->files; file; file = file->next)
+        if (vme_store(file)) {
+            store_tick(vme_store(file));
+            if (!file->readers)
+                store_end_read(vme_store(file));
+        }
+    lock_release(&vme->lock);
+}

@@ -18,6 +18,8 @@ ss_status vme_file_close(struct vme_file *file, bool *log_remains, struct ss_err
 /* NULL for a file in memory. */
 struct store *vme_store(const struct vme_file *file);
 ss_status vme_settle(struct vme_file *file, struct ss_error *error);
+/* store_tick, for each of its files. */
+void vme_tick(struct vme *vme);
 /* Between tries at a write that was SS_BUSY: waits up to this long. The next try must follow. */
 void vme_await_turn(struct vme_file *file, uint32_t microseconds);
 /* Within a write: its commit is to give the file's free space back. */

@@ -188,7 +188,7 @@ ss_status client_open_file(struct client *client, const char *target, const stru
         return refuse_return(client, &opening);
     if (!client->database.is_backup)
         note_place(client, &opening);
-    if (opening.purpose == PURPOSE_WRITE && !client->database.read_only)
+    if (opening.purpose == PURPOSE_WRITE || opening.purpose == PURPOSE_READ)
         return client->transport->keep_settled(client->transport, &client->error);
     return SS_OK;
 }

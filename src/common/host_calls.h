@@ -33,6 +33,12 @@ enum file_call {
     FILE_AWAIT_WRITE = 14,
 };
 
+enum anchor_reading {
+    ANCHOR_AS_IT_IS = 0,
+    ANCHOR_DURABLY = 1,     /* no crash can undo the value that is read */
+    ANCHOR_AT_A_GLANCE = 2, /* sees every move, but may miss that the anchor was deleted or replaced */
+};
+
 enum {
     DATABASE_ID_BYTES = 16,
     /* A u64 commit number, which only rises, and two digests. All zeroes stands for no anchor. */

@@ -1,12 +1,13 @@
 /* An anchor's file has two blocks. Generation G is written in place to block G mod 2 under an exclusive lock,
  * so a torn write spares the generation before it. The sound copy of the highest generation is the value.
  *
- * Each call opens the file by name: that costs one system call more than checking a cached descriptor,
- * notices a deleted or replaced file, and makes the lock exclude threads as it does processes. */
+ * Each call but a glance opens the file by name: that costs one system call more than checking a cached
+ * descriptor, notices a deleted or replaced file, and makes the lock exclude threads as it does processes. */
 #include "host/anchor_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/file.h>
 
@@ -160,6 +161,53 @@ int64_t anchor_file_read(const uint8_t id[DATABASE_ID_BYTES], bool durably, uint
     else
         memset(value, 0, ANCHOR_BYTES);
     return result;
+}
+
+/* The file of the last glance stays open, with the bytes that it had and the value that they hold. */
+static struct {
+    pthread_mutex_t lock;
+    int descriptor;
+    uint8_t id[DATABASE_ID_BYTES];
+    uint8_t bytes[BLOCK_BYTES + COPY_BYTES];
+    uint8_t value[ANCHOR_BYTES];
+} glanced = { .lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = -1 };
+
+static bool glance(const uint8_t *id)
+{
+    struct anchor anchor = { .id = id };
+    struct ss_error told_by_a_full_read;
+    uint8_t bytes[sizeof glanced.bytes];
+    bool is_open = glanced.descriptor >= 0 && memcmp(glanced.id, id, DATABASE_ID_BYTES) == 0;
+
+    if (!is_open) {
+        close_quietly(glanced.descriptor);
+        open_anchor(&anchor, O_RDONLY, &told_by_a_full_read);
+        glanced.descriptor = anchor.descriptor;
+        memcpy(glanced.id, id, DATABASE_ID_BYTES);
+    }
+    if (read_at(glanced.descriptor, bytes, sizeof bytes, 0) != sizeof bytes)
+        return false;
+    if (is_open && memcmp(bytes, glanced.bytes, sizeof bytes) == 0)
+        return true;
+    decode_copies(&anchor, bytes, sizeof bytes);
+    memcpy(glanced.bytes, bytes, sizeof bytes);
+    memcpy(glanced.value, anchor.value, ANCHOR_BYTES);
+    return anchor.sound_copies == 2;
+}
+
+int64_t anchor_file_answer(const uint8_t id[DATABASE_ID_BYTES], enum anchor_reading how,
+                           uint8_t value[ANCHOR_BYTES], struct ss_error *error)
+{
+    pthread_mutex_lock(&glanced.lock);
+    bool seen = how == ANCHOR_AT_A_GLANCE && glance(id);
+    if (seen) {
+        memcpy(value, glanced.value, ANCHOR_BYTES);
+    } else {
+        close_quietly(glanced.descriptor);
+        glanced.descriptor = -1;
+    }
+    pthread_mutex_unlock(&glanced.lock);
+    return seen ? 0 : anchor_file_read(id, how == ANCHOR_DURABLY, value, error);
 }
 
 /* Both blocks are written in full, so that no move needs space. SS_BUSY if there is a file already. */

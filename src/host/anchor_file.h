@@ -10,6 +10,9 @@
 /* Changes nothing. `value` is all zeroes after a failure. */
 int64_t anchor_file_read(const uint8_t id[DATABASE_ID_BYTES], bool durably, uint8_t value[ANCHOR_BYTES],
                          struct ss_error *error);
+/* The same, or with one system call if a glance will do. */
+int64_t anchor_file_answer(const uint8_t id[DATABASE_ID_BYTES], enum anchor_reading how,
+                           uint8_t value[ANCHOR_BYTES], struct ss_error *error);
 /* An `expected` of all zeroes creates it. */
 int64_t anchor_file_move(const uint8_t id[DATABASE_ID_BYTES], const uint8_t expected[ANCHOR_BYTES],
                          const uint8_t next[ANCHOR_BYTES], struct ss_error *error);

@@ -44,10 +44,10 @@ static bool make_durable(const uint8_t id[DATABASE_ID_BYTES])
     return true;
 }
 
-void ocall_anchor_read(const uint8_t *id, uint32_t durably, uint8_t *value, int64_t *result)
+void ocall_anchor_read(const uint8_t *id, uint32_t how, uint8_t *value, int64_t *result)
 {
     *result = HOST_FAILED;
-    if (!host_allows(CALL_READ_ANCHOR) || (durably && !make_durable(id)))
+    if (!host_allows(CALL_READ_ANCHOR) || (how == ANCHOR_DURABLY && !make_durable(id)))
         return;
     pthread_mutex_lock(&host_lock);
     memcpy(value, anchor_for(id)->cached, ANCHOR_BYTES);
