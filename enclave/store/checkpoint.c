@@ -52,7 +52,7 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     next.commit = value.commit;
     next.place = !next.place;
     next.map = *map;
-    if (write_free_list(store, &next.free_list, error))
+    if (write_free_list(store, &next.free_list, error) || slot_flush(&store->slots, error))
         return error->status;
     next.slot_count = space_planned_end(&store->space);
     if (check_in_place(store, error) || check_size(store, next.slot_count, &slots_present, error))

@@ -3,6 +3,7 @@
 
 #include "platform/host_files.h"
 #include "store/anchor.h"
+#include "store/slot_io.h"
 #include "store/space.h"
 #include "store/store.h"
 
@@ -10,7 +11,6 @@
 
 enum {
     NO_FILE = -1,
-    SLOTS_AT = 2 * HEADER_BYTES,
     RECORD_PAGES_MAX = 110,
     SHOWN_PATH_MAX = 256
 };
@@ -85,6 +85,7 @@ struct store {
     _Atomic bool dead; /* set after `cause_of_death` */
     struct ss_error cause_of_death;
 
+    struct slot_io slots;
     _Alignas(8) uint8_t sealed[PAGE_BYTES];
 };
 
@@ -101,11 +102,6 @@ static inline struct keys *other_keys(struct store *store, unsigned file_key)
 static inline struct keys *live_keys(struct store *store)
 {
     return keys_of(store, store->header.file_key);
-}
-
-static inline uint64_t slot_offset(uint64_t slot)
-{
-    return SLOTS_AT + slot * PAGE_BYTES;
 }
 
 /* failure.c. An alarm words a violation and keeps its event, which is logged only when it is raised: what a

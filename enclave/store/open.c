@@ -39,6 +39,7 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
     show_path(path, store->shown_path);
     if (host_status(store->file = host_file_open(path, to_write), error))
         return error->status;
+    store->slots.file = store->file;
     store->writable = to_write && host_file_call(store->file, FILE_IS_WRITABLE, 0) > 0;
     return SS_OK;
 }

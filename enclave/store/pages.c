@@ -44,8 +44,7 @@ ss_status store_put_page(struct store *store, const uint8_t *page, bool is_node,
     if (!seal_page(&live_keys(store)->pages, page, sealed, &put.stamp) ||
         space_allocate(&store->space, store->reuses_slots, &put.slot))
         return store_no_memory(error);
-    if (host_status(host_file_write(store->file, slot_offset(put.slot), encrypts ? sealed : page, PAGE_BYTES),
-                    error)) {
+    if (slot_write(&store->slots, put.slot, encrypts ? sealed : page, error)) {
         space_release(&store->space, put.slot);
         return error->status;
     }
@@ -53,16 +52,29 @@ ss_status store_put_page(struct store *store, const uint8_t *page, bool is_node,
     return SS_OK;
 }
 
+static bool unseal_slot(struct store *store, const struct page_ref *ref, const uint8_t *stored, uint8_t *page)
+{
+    if (ref->state != REF_ENCRYPTED)
+        memcpy(page, stored, PAGE_BYTES);
+    return unseal_page(&keys_of(store, ref->file_key)->pages, ref->state == REF_ENCRYPTED ? stored : NULL,
+                       page, &ref->stamp);
+}
+
+/* A slot may have been written since it was read ahead, so only a second failure is damage. */
 ss_status store_get_page(struct store *store, const struct page_ref *ref, uint8_t *page,
                          struct ss_error *error)
 {
-    uint8_t *sealed = ref->state == REF_ENCRYPTED ? store->sealed : NULL;
-    int64_t size = host_file_read(store->file, slot_offset(ref->slot), sealed ? sealed : page, PAGE_BYTES);
+    ss_status status = SS_OK;
 
-    if (size == PAGE_BYTES && unseal_page(&keys_of(store, ref->file_key)->pages, sealed, page, &ref->stamp))
-        return SS_OK;
+    for (unsigned tries = 0; tries < 2 && !status; tries++) {
+        const uint8_t *stored = NULL;
+
+        status = slot_read(&store->slots, ref->slot, tries > 0, &stored, error);
+        if (stored && unseal_slot(store, ref, stored, page))
+            return SS_OK;
+    }
     memset(page, 0, PAGE_BYTES);
-    return size < 0 ? host_status(size, error) : SS_VIOLATION;
+    return status ? status : SS_VIOLATION;
 }
 
 void store_release_page(struct store *store, const struct page_ref *ref)

@@ -130,6 +130,7 @@ void store_unload(struct store *store)
         header_unseal(store->header_block, &live_keys(store)->header, &store->header);
     store->loaded = store->knows_free_slots = store->loose = store->keys_changed = store->log_lost = false;
     space_clear(&store->space);
+    slot_forget(&store->slots);
 }
 
 static ss_status restart(struct store *store, const struct anchor_value *anchor, const struct replay *replay,

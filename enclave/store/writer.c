@@ -15,7 +15,7 @@ ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_p
                                            "the file has been cut short. `sqlshield verify` names what is "
                                            "lost, and `sqlshield restore` puts a backup in its place",
                                            error));
-    *slots_present = size > SLOTS_AT ? ((uint64_t)size - SLOTS_AT) / PAGE_BYTES : 0;
+    *slots_present = (uint64_t)size > slot_offset(0) ? ((uint64_t)size - slot_offset(0)) / PAGE_BYTES : 0;
     return SS_OK;
 }
 
