@@ -135,9 +135,9 @@ static int prefer_anchored(const struct store *store, const struct header_pair *
     struct anchor_value value = { 0 };
     struct ss_error later;
 
-    if (!store->anchor || pair->states[!newest] != HEADER_WHOLE ||
+    if (store->is_backup || pair->states[!newest] != HEADER_WHOLE ||
         memcmp(pair->headers[0].id, pair->headers[1].id, DATABASE_ID_BYTES) == 0 ||
-        store->anchor->read(store->anchor, pair->headers[newest].id, ANCHOR_AS_IT_IS, &value, &later))
+        file_anchor.read(&file_anchor, pair->headers[newest].id, ANCHOR_AS_IT_IS, &value, &later))
         return newest;
     return value.commit ? newest : !newest;
 }

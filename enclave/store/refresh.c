@@ -97,23 +97,28 @@ static ss_status stale_anchor(struct store *store, uint64_t found, uint64_t anch
                     anchored ? "its anchor is older than it is" : "its anchor is missing", error);
 }
 
-/* A crash can leave one header that is one commit past the anchor, beside the one that the anchor names. */
-static ss_status find_header(struct store *store, const struct anchor_value *anchor, struct ss_error *error)
+/* A crash can leave one header that is one commit past the anchor, beside the one that the anchor names. Even
+ * an adoption, which is `trusting`, then takes the named one: the other may not be durable, and never
+ * counted. */
+static ss_status find_header(struct store *store, const struct anchor_value *anchor, bool trusting,
+                             struct ss_error *error)
 {
     struct header_pair pair;
 
     if (read_headers(store, &pair, error))
         return error->status;
 
-    int newest = newest_header(&pair, store->id), named = anchor ? header_named_by(&pair, anchor) : newest;
+    int newest = newest_header(&pair, store->id), named = header_named_by(&pair, anchor);
     if (named < 0 && is_too_new(&pair))
         return refuse_later_format(store, error);
     if (newest < 0)
-        return explain_lost_header(store, &pair, anchor ? anchor->commit : 0, error);
+        return explain_lost_header(store, &pair, anchor->commit, error);
 
     uint64_t found = pair.headers[newest].commit;
-    if (!anchor || (named >= 0 && found <= anchor->commit + 1))
+    if (named >= 0 && found <= anchor->commit + 1)
         return take_header(store, &pair, named, error);
+    if (trusting)
+        return take_header(store, &pair, newest, error);
     /* Whoever has neither the key nor the anchor hears of the key. */
     if (!anchor->commit && take_header(store, &pair, newest, error))
         return error->status;
@@ -138,7 +143,7 @@ static ss_status restart(struct store *store, const struct anchor_value *anchor,
 {
     store_unload(store);
     close_log(store);
-    if (find_header(store, anchor, error))
+    if (find_header(store, anchor, !store->anchor, error))
         return error->status;
     return replay->restart(replay->context, &store->header.map, error);
 }
@@ -173,13 +178,16 @@ static ss_status catch_up(struct store *store, const struct anchor_value *anchor
     return SS_OK;
 }
 
-/* With no anchor to go by: the newest header and, but for a backup, every whole commit after it. */
+/* Whatever the anchor says: a header and, but for a backup, every whole commit after it. */
 static ss_status take_on_trust(struct store *store, const struct replay *replay, struct ss_error *error)
 {
-    struct anchor_value last;
+    struct anchor_value last = { 0 };
     uint64_t seen = 0;
 
-    if (restart(store, NULL, replay, error))
+    /* One that cannot be read is what an adoption is for. */
+    if (!store->is_backup)
+        file_anchor.read(&file_anchor, store->id, ANCHOR_DURABLY, &last, error);
+    if (restart(store, &last, replay, error))
         return error->status;
     if (store->is_backup)
         return SS_OK;

@@ -43,26 +43,16 @@ SCRIPT(a_reader_in_another_process, { grow, close_file, commit_a_little, hold_sn
 SCRIPT(a_reader_in_the_same_process, { grow, close_file, commit_a_little, hold_snapshot },
        .steps = { vacuum, commit_a_little, release_snapshot, close_file })
 SCRIPT(adoption, { commit_a_little, defer, commit_a_little }, .steps = { adopt, commit_a_little, adopt })
-SCRIPT(an_adoption_after_a_crash_can_be_run_again, { commit_a_little, leave_a_header_unanchored },
-       .steps = { adopt }, .then = { adopt })
+SCRIPT(an_adoption_after_a_crash, { commit_a_little, leave_a_header_unanchored }, .steps = { adopt })
 SCRIPT(backup_and_restore, { grow, close_file, commit_a_little }, .steps = { back_up, restore })
-
-/* An adoption takes the newest header and overwrites the other, even if that one is anchored. If it is then
- * cut short, it has to be run again. So here a writer has mended the headers first. */
-static ss_status mend_and_adopt(struct user *user)
-{
-    ss_status status = user_begin_write(user);
-
-    return status ? status : adopt(user);
-}
 
 static step *random_step(uint64_t *seed)
 {
     static step *const steps[] = {
-        commit_a_little, commit_a_little, commit_a_little, roll_back_a_little, shrink,         grow,
-        vacuum,          read_all,        defer,           stop_deferring,     add_guest,      remove_guest,
-        rotate,          encrypt_file,    close_file,      be_killed,          mend_and_adopt, back_up,
-        restore,         hold_snapshot,   hold_snapshot,   release_snapshot,   switch_user,    switch_user,
+        commit_a_little, commit_a_little, commit_a_little, roll_back_a_little, shrink,      grow,
+        vacuum,          read_all,        defer,           stop_deferring,     add_guest,   remove_guest,
+        rotate,          encrypt_file,    close_file,      be_killed,          adopt,       back_up,
+        restore,         hold_snapshot,   hold_snapshot,   release_snapshot,   switch_user, switch_user,
         switch_user
     };
 
@@ -115,7 +105,7 @@ int main(void)
         SIMULATED(a_reader_in_another_process),
         SIMULATED(a_reader_in_the_same_process),
         SIMULATED(adoption),
-        SIMULATED(an_adoption_after_a_crash_can_be_run_again),
+        SIMULATED(an_adoption_after_a_crash),
         SIMULATED(backup_and_restore),
         SIMULATED(random_scripts),
         SIMULATED(every_crash_of_recovery_after_every_crash_of_a_checkpoint),

@@ -41,9 +41,15 @@ RULE(rule_1_no_anchored_record_or_live_header_is_rewritten, POWER_CUT,
 RULE(rule_2_a_checkpoint_folds_only_anchored_commits, POWER_CUT, { defer, commit_one_page, commit_one_page },
      .steps = { vacuum })
 
-/* The anchor would hide a header whose pages are missing, but an adoption goes by the newest header alone. */
+static ss_status adopt_without_an_anchor(struct user *user)
+{
+    memset(host.anchors, 0, sizeof host.anchors);
+    return adopt(user);
+}
+
+/* The anchor would hide a header whose pages are missing, but without one an adoption goes by the newest. */
 RULE(rule_2_pages_are_durable_before_their_header_and_it_before_the_anchor, POWER_CUT, { commit_one_page },
-     { close_file }, .then = { verify, adopt })
+     { close_file }, .then = { verify, adopt_without_an_anchor })
 
 RULE(rule_2_the_last_checkpoint_and_its_log_outlive_the_writing_of_the_next, POWER_CUT,
      { grow, close_file, commit_one_page }, .steps = { vacuum })
@@ -111,7 +117,7 @@ TEST(rule_3_a_writer_first_wipes_out_a_header_that_was_never_anchored)
     world_start(0);
     TAKE(commit_one_page);
     kill_during(vacuum, CALL_MOVE_ANCHOR);
-    TAKE(commit_one_page, lose_power, adopt);
+    TAKE(commit_one_page, lose_power, adopt_without_an_anchor);
     require_all_is_well();
 }
 

@@ -173,6 +173,79 @@ TEST(rule_7_normal_never_covers_a_change_of_keys)
     for_each_seed(1, crash_a_change_of_keys);
 }
 
+static unsigned answers_until_the_lie;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the hook's type */
+static void claim_to_be_busy(enum call call, int64_t *result, uint8_t *bytes)
+{
+    (void)bytes;
+    if ((call == CALL_READ || call == CALL_SIZE) && answers_until_the_lie && --answers_until_the_lie == 0)
+        *result = HOST_BUSY;
+}
+
+/* After SQLITE_BUSY, SQLite would keep half a statement, or a transaction that the VME has rolled back. */
+TEST(a_host_that_calls_a_read_busy_only_fails_the_transaction)
+{
+    for (unsigned lie = 1; !answers_until_the_lie; lie++) {
+        start(1);
+        assert_ok(client_sql(&client, "INSERT INTO t VALUES (1, zeroblob(20000))"));
+        assert_ok(client_close(&client));
+        assert_ok(client_open(&client, &owner_key));
+        assert_ok(client_sql(&client, "BEGIN"));
+        answers_until_the_lie = lie;
+        host.answers = claim_to_be_busy;
+
+        ss_status status = client_sql(&client, "UPDATE t SET n = 2, filling = filling || 'x'");
+        if (!status)
+            status = client_sql(&client, "COMMIT");
+        host.answers = NULL;
+        assert_true(status == SS_OK || status == SS_HOST);
+        assert_int_equal(sum_after_a_power_cut(&owner_key), status ? 1 : 2);
+    }
+}
+
+static unsigned read_locks(void)
+{
+    unsigned count = 0;
+
+    for (size_t i = 0; i < HANDLES_MAX; i++)
+        count += host.handles[i].file && host.handles[i].locks_read;
+    return count;
+}
+
+static void read_in_a_burst(int64_t count)
+{
+    for (unsigned i = 0; i < 40; i++) {
+        assert_ok(client_sql(&client, "SELECT count(*) FROM t"));
+        assert_int_equal(client.value, count);
+    }
+}
+
+TEST(a_burst_of_reads_sees_every_commit_and_keeps_its_lock_only_until_the_next_tick)
+{
+    struct client other = { 0 };
+
+    start(1);
+    read_in_a_burst(0);
+    assert_int_equal(read_locks(), 0);
+    ecall_settle();
+    read_in_a_burst(0);
+    assert_int_equal(read_locks(), 1);
+
+    assert_ok(client_open(&other, &owner_key));
+    assert_ok(client_sql(&other, "INSERT INTO t VALUES (1, 1)"));
+    read_in_a_burst(1);
+    assert_ok(client_sql(&other, "INSERT INTO t VALUES (2, 2)"));
+    assert_ok(client_sql(&other, "VACUUM"));
+    assert_ok(client_close(&other));
+    client_kill(&other);
+    read_in_a_burst(2);
+
+    ecall_settle();
+    assert_int_equal(read_locks(), 0);
+    world_require_calm();
+}
+
 static int tear_down(void **state)
 {
     client_kill(&client);
@@ -188,6 +261,8 @@ int main(void)
         SIMULATED(rule_7_only_the_session_that_chose_normal_can_lose_commits),
         SIMULATED(rule_7_normal_ends_with_a_settle_a_return_to_full_or_a_close),
         SIMULATED(rule_7_normal_never_covers_a_change_of_keys),
+        SIMULATED(a_host_that_calls_a_read_busy_only_fails_the_transaction),
+        SIMULATED(a_burst_of_reads_sees_every_commit_and_keeps_its_lock_only_until_the_next_tick),
     };
 
     return cmocka_run_group_tests(tests, world_set_up, tear_down);

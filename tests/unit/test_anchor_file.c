@@ -188,9 +188,33 @@ TEST(racing_threads_and_processes_never_share_a_step)
     assert_int_equal(current(false), 6 * MOVES_EACH);
 }
 
+static int64_t at_a_glance(void)
+{
+    uint8_t value[ANCHOR_BYTES];
+    int64_t result = anchor_file_answer(id, ANCHOR_AT_A_GLANCE, value, &error);
+
+    return result < 0 ? result : (int64_t)anchor_commit_number(value);
+}
+
+TEST(a_glance_sees_every_move_and_a_deletion_after_any_other_read)
+{
+    uint8_t value[ANCHOR_BYTES];
+
+    assert_int_equal(at_a_glance(), HOST_MISSING);
+    for (uint64_t commit = 1; commit < 4; commit++) {
+        assert_int_equal(move(commit - 1, commit), 0);
+        assert_int_equal(at_a_glance(), commit);
+        assert_int_equal(at_a_glance(), commit);
+    }
+    assert_int_equal(unlink(ANCHOR), 0);
+    assert_int_equal(anchor_file_answer(id, ANCHOR_AS_IT_IS, value, &error), HOST_MISSING);
+    assert_int_equal(at_a_glance(), HOST_MISSING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        HOME_TEST(a_glance_sees_every_move_and_a_deletion_after_any_other_read),
         HOME_TEST(an_anchor_is_created_once_and_moves_only_forward_from_its_value),
         HOME_TEST(a_move_is_one_write_and_one_sync_and_a_read_is_neither),
         HOME_TEST(a_repeat_after_a_failed_sync_writes_again_and_spares_the_previous_value),
