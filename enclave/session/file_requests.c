@@ -8,7 +8,7 @@
 
 enum {
     KEY_CHANGE_TRIES = 100,
-    MICROSECONDS_BETWEEN_TRIES = 50000
+    MICROSECONDS_BETWEEN_TRIES = TURN_MICROSECONDS / KEY_CHANGE_TRIES
 };
 
 static ss_status read_settings(struct reader *request, struct database_settings *settings,
@@ -122,11 +122,20 @@ ss_status open_file(struct session *session, struct reader *request, struct ss_e
 ss_status close_database(struct session *session, struct reader *request, struct ss_error *error)
 {
     struct ss_error notice;
-    bool log_remains = false;
+    bool log_remains = false, has_notice = false;
 
     if (!reader_finished(request))
         return malformed(error);
     session_disconnect(session);
+
+    const struct store *store = vme_store(session->database.file);
+    if (store && store_facts(store).log_name_is_taken) {
+        ss_fail(&notice, SS_OK,
+                "Note: %.700s-log is not this database's log. It was left alone, which makes commits "
+                "slower: move it away",
+                store_facts(store).path);
+        has_notice = true;
+    }
 
     ss_status status = database_close(&session->database, &log_remains, error);
     if (!status && log_remains) {
@@ -134,8 +143,9 @@ ss_status close_database(struct session *session, struct reader *request, struct
                 "every commit is safe, but the latest are in the -log file beside the database: keep the two "
                 "together. They could not be merged: %.700s",
                 error->message);
-        write_notice(&session->output, notice.message);
+        has_notice = true;
     }
+    write_notice(&session->output, has_notice ? notice.message : NULL);
     return status;
 }
 

@@ -10,7 +10,6 @@
 
 enum {
     STEPS_BETWEEN_POLLS = 1000,
-    FILE_BUSY_MILLISECONDS = 5000,
     PATTERN_BYTES_MAX = 5000 /* LIKE and GLOB recurse on each wildcard */
 };
 
@@ -76,7 +75,7 @@ ss_status connection_open(struct connection *connection, struct database *databa
         (code = register_functions(connection->db)) ||
         (code = register_listing(connection->db, &stats_listing, database)) ||
         (code = register_listing(connection->db, &violations_listing, database)) ||
-        (code = sqlite3_busy_timeout(connection->db, store ? FILE_BUSY_MILLISECONDS : 0))) {
+        (code = sqlite3_busy_timeout(connection->db, store ? TURN_MICROSECONDS / 1000 : 0))) {
         ss_status status = connection_explain(connection, code, error);
 
         connection_close(connection);

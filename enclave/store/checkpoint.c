@@ -97,9 +97,12 @@ static bool wipe_free_slots(struct store *store)
 
 bool store_trim(struct store *store, bool wipes)
 {
+    struct ss_error only_keeps_the_log;
+
     if (!store->write_locked || store->dead)
         return false;
-    if (store_log_is_empty(store) && host_file_call(store->file, FILE_IS_IN_PLACE, 0) > 0) {
+    if (store_log_is_empty(store) && host_file_call(store->file, FILE_IS_IN_PLACE, 0) > 0 &&
+        !look_at_log_name(store, &only_keeps_the_log) && !store->log_name_is_taken) {
         close_log(store);
         host_file_call(store->file, FILE_REMOVE_LOG, 0);
     }

@@ -11,18 +11,18 @@ ss_status alarm_at(struct store *store, enum event_kind kind, uint64_t found, ui
 
     store->alarm = (struct event){ .kind = kind, .commit_found = found, .commit_expected = expected };
     if (kind == EVENT_ROLLED_BACK || kind == EVENT_FORKED)
-        return ss_fail(
-            error, SS_VIOLATION,
-            "freshness violation: %s was %s: it is at commit %llu, and its anchor at %s %llu. %s. "
-            "If you mean to go on from it, make it an independent database with: sqlshield adopt %s",
-            path, kind == EVENT_FORKED ? "forked" : "rolled back", has,
-            kind == EVENT_FORKED ? "another commit" : "commit", wants, what, path);
+        return ss_fail(error, SS_VIOLATION,
+                       "freshness violation: %s was %s: it is at commit %llu, and its anchor at %s %llu. %s. "
+                       "To go on from it without the commits that it lacks, make it an independent database "
+                       "with: sqlshield adopt %s",
+                       path, kind == EVENT_FORKED ? "forked" : "rolled back", has,
+                       kind == EVENT_FORKED ? "another commit" : "commit", wants, what, store->arguments);
     if (kind == EVENT_UNANCHORED)
         return ss_fail(error, SS_VIOLATION,
                        "freshness violation: nothing shows that %s is current, because %s. Use the "
                        "SQLSHIELD_HOME that it was last written with or, if you trust this copy, give it a "
                        "new anchor with: sqlshield adopt %s",
-                       path, what, path);
+                       path, what, store->arguments);
     return ss_fail(error, SS_VIOLATION, "integrity violation in %s: %s", path, what);
 }
 
@@ -50,7 +50,7 @@ ss_status store_report_damage(struct store *store, uint64_t first_page, uint64_t
              "%s %s. Put a backup in its place with `sqlshield restore`, or see which tables are still whole "
              "with: sqlshield verify %s",
              pages, cut ? "is lost, and the file has been cut short" : "was changed, swapped or replayed",
-             store->shown_path);
+             store->arguments);
     alarm_at(store, cut ? EVENT_TRUNCATED : EVENT_MODIFIED, 0, 0, what, error);
     store->alarm.first_page = first_page;
     store->alarm.last_page = last_page;

@@ -11,6 +11,8 @@
 
 enum {
     NO_FILE = -1,
+    LOG_LABEL_BYTES = sizeof LOG_MAGIC + DATABASE_ID_BYTES,
+    RECORD_BYTES = PAGE_BYTES - LOG_LABEL_BYTES - sizeof(struct stamp),
     RECORD_PAGES_MAX = 110,
     SHOWN_PATH_MAX = 256
 };
@@ -42,6 +44,8 @@ struct record {
 struct store {
     char *path;
     char shown_path[SHOWN_PATH_MAX]; /* quoted for a shell, where that is needed */
+    char arguments[SHOWN_PATH_MAX +
+                   sizeof " --key-file FILE"]; /* for a command that opens it in the same way */
     int64_t file, log;
     bool writable, log_writable;
     uint8_t id[DATABASE_ID_BYTES];
@@ -70,7 +74,9 @@ struct store {
     bool knows_free_slots;
     bool loose, reuses_slots;
 
+    uint8_t log_label[LOG_LABEL_BYTES]; /* an adoption leaves the old id here */
     bool appending, log_lost;
+    bool log_name_is_taken;
     struct log_position appended; /* within the commit that is being logged */
     struct record record;
 
@@ -162,6 +168,9 @@ ss_status write_free_list(struct store *store, struct page_ref *first, struct ss
 
 /* log.c */
 void close_log(struct store *store);
+void label_log(struct store *store);
+/* With the write lock: sets `log_name_is_taken`. */
+ss_status look_at_log_name(struct store *store, struct ss_error *error);
 void write_record(const struct record *record, struct writer *writer);
 bool read_record(struct reader *reader, struct record *record);
 

@@ -46,11 +46,37 @@ void close_log(struct store *store)
     store->log_writable = false;
 }
 
+void label_log(struct store *store)
+{
+    memcpy(store->log_label, LOG_MAGIC, sizeof LOG_MAGIC);
+    memcpy(store->log_label + sizeof LOG_MAGIC, store->id, DATABASE_ID_BYTES);
+}
+
+/* A file of that name may be a user's own, or hold all that there is of another database's last commits. It
+ * is then left alone, and every commit is a checkpoint. A record's pages come before its label, so zeroes are
+ * ours. */
+ss_status look_at_log_name(struct store *store, struct ss_error *error)
+{
+    static const uint8_t zeroes[LOG_LABEL_BYTES];
+    uint8_t label[LOG_LABEL_BYTES] = { 0 };
+    int64_t log = store->end.offset ? HOST_MISSING : host_file_call(store->file, FILE_OPEN_LOG, 0);
+    ss_status status = log == HOST_MISSING
+                           ? SS_OK
+                           : host_status(log < 0 ? log : host_file_read(log, 0, label, sizeof label), error);
+
+    if (log >= 0)
+        host_file_call(log, FILE_CLOSE, 0);
+    store->log_name_is_taken =
+        memcmp(label, zeroes, sizeof label) != 0 && memcmp(label, store->log_label, sizeof label) != 0;
+    return status;
+}
+
 bool store_can_log(const struct store *store, uint64_t page_count)
 {
     uint64_t blocks = page_count + page_count / RECORD_PAGES_MAX + 1;
 
-    return !store->loose && !store->log_lost && store->end.offset + blocks * PAGE_BYTES <= LOG_BYTES_MAX;
+    return !store->loose && !store->log_lost && !store->log_name_is_taken &&
+           store->end.offset + blocks * PAGE_BYTES <= LOG_BYTES_MAX;
 }
 
 bool store_log_is_empty(const struct store *store)
@@ -109,7 +135,7 @@ static ss_status write_block(struct store *store, uint64_t block, struct ss_erro
 
 static ss_status end_record(struct store *store, bool ends_commit, uint64_t size, struct ss_error *error)
 {
-    uint8_t plain[PAGE_BYTES - sizeof(struct stamp)];
+    uint8_t plain[RECORD_BYTES];
     struct writer writer = writer_into(plain, sizeof plain);
     struct record *record = &store->record;
     struct log_position *at = &store->appended;
@@ -119,7 +145,9 @@ static ss_status end_record(struct store *store, bool ends_commit, uint64_t size
     record->ends_commit = ends_commit;
     record->size = size;
     write_record(record, &writer);
-    if (writer.failed || !seal_record(&live_keys(store)->log, store->sealed, 0, plain, sizeof plain) ||
+    memcpy(store->sealed, store->log_label, LOG_LABEL_BYTES);
+    if (writer.failed ||
+        !seal_record(&live_keys(store)->log, store->sealed, LOG_LABEL_BYTES, plain, sizeof plain) ||
         !digest_of(store->sealed, PAGE_BYTES, at->value.head))
         return store_no_memory(error);
     if (write_block(store, 0, error))

@@ -1,4 +1,5 @@
 /* open.c (trusted): a store's life, and telling what a file is. */
+#include <stdio.h>
 #include <string.h>
 
 #include <openssl/crypto.h>
@@ -21,6 +22,19 @@ static void show_path(const char *path, char shown[SHOWN_PATH_MAX])
     write_bytes(&writer, "'", quotes);
 }
 
+static void show_arguments(struct store *store)
+{
+    static const char *const flags[] = { [SLOT_NONE] = "",
+                                         [SLOT_KEY_FILE] = " --key-file FILE",
+                                         [SLOT_PASSPHRASE] = " --passphrase",
+                                         [SLOT_RECOVERY] = " --recovery-key",
+                                         [SLOT_SEALED] = "" };
+    bool is_cut = strlen(store->shown_path) >= SHOWN_PATH_MAX - sizeof "'\\''...'";
+
+    snprintf(store->arguments, sizeof store->arguments, "%s%s", is_cut ? "DATABASE" : store->shown_path,
+             flags[store->secret.kind]);
+}
+
 static ss_status open_file(const char *path, bool to_write, struct store **opened, struct ss_error *error)
 {
     struct store *store = *opened = heap_zeroed(sizeof *store);
@@ -37,6 +51,7 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
         return store_no_memory(error);
     memcpy(store->path, path, strlen(path));
     show_path(path, store->shown_path);
+    show_arguments(store);
     if (host_status(store->file = host_file_open(path, to_write), error))
         return error->status;
     store->slots.file = store->file;
@@ -162,6 +177,7 @@ static ss_status identify(struct store *store, enum purpose purpose, struct ss_e
     store->anchor = store->is_backup || purpose == PURPOSE_ADOPT ? NULL : &file_anchor;
     store->header = pair.headers[prefer_anchored(store, &pair, place)];
     memcpy(store->id, store->header.id, DATABASE_ID_BYTES);
+    label_log(store);
     return SS_OK;
 }
 
@@ -174,11 +190,14 @@ ss_status store_open(const char *path, const struct store_access *access, struct
     if (!status) {
         (*store)->secret = *access->secret;
         (*store)->or_key_file = access->or_key_file;
+        show_arguments(*store);
         status = identify(*store, access->purpose, error);
     }
     /* No anchor would show a commit that came between reading the log and taking the lock. */
-    if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable)
+    if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable) {
+        host_file_call((*store)->file, FILE_AWAIT_WRITE, TURN_MICROSECONDS);
         status = lock_to_write(*store, error);
+    }
     return keep_if_opened(status, store);
 }
 
@@ -196,7 +215,10 @@ static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_err
     store->header.flags = flags;
     store->loaded = store->write_locked = store->loose = true;
     store->knows_free_slots = store->reuses_slots = true;
-    return random_bytes(store->id, DATABASE_ID_BYTES) ? choose_new_key(store, error) : store_no_memory(error);
+    if (!random_bytes(store->id, DATABASE_ID_BYTES))
+        return store_no_memory(error);
+    label_log(store);
+    return choose_new_key(store, error);
 }
 
 ss_status store_create(const char *path, const struct secret *secret, bool encrypts, struct store **store,
@@ -234,5 +256,6 @@ struct store_facts store_facts(const struct store *store)
                                  .header = &store->header,
                                  .commit = store->end.value.commit,
                                  .writable = store->writable,
+                                 .log_name_is_taken = store->log_name_is_taken,
                                  .key_name = store->key_name };
 }

@@ -94,7 +94,7 @@ static ss_status explain_lost_header(struct store *store, const struct header_pa
 static ss_status stale_anchor(struct store *store, uint64_t found, uint64_t anchored, struct ss_error *error)
 {
     return alarm_at(store, EVENT_UNANCHORED, found, anchored,
-                    anchored ? "its anchor is older than it is" : "its anchor is missing", error);
+                    anchored ? "its anchor is older than it is" : "its anchor is missing or damaged", error);
 }
 
 /* A crash can leave one header that is one commit past the anchor, beside the one that the anchor names. Even

@@ -54,7 +54,7 @@ static ss_status read_pages(struct store *store, struct scan *scan, const struct
 static ss_status step(struct store *store, struct scan *scan, const struct replay *replay,
                       struct ss_error *error)
 {
-    uint8_t plain[PAGE_BYTES - sizeof(struct stamp)] = { 0 }, digest[DIGEST_BYTES];
+    uint8_t plain[RECORD_BYTES] = { 0 }, digest[DIGEST_BYTES];
     struct reader reader = reader_of(plain, sizeof plain);
     const struct record *record = &scan->record;
     ss_status status = read_block(store, scan, 0, error);
@@ -63,7 +63,7 @@ static ss_status step(struct store *store, struct scan *scan, const struct repla
         return status;
     if (!digest_of(store->sealed, PAGE_BYTES, digest))
         return store_no_memory(error);
-    if (!unseal_record(&live_keys(store)->log, store->sealed, 0, plain, sizeof plain) ||
+    if (!unseal_record(&live_keys(store)->log, store->sealed, LOG_LABEL_BYTES, plain, sizeof plain) ||
         !read_record(&reader, &scan->record))
         scan->flaw = EVENT_MODIFIED;
     else if (memcmp(record->previous, scan->at.value.head, DIGEST_BYTES) != 0)
@@ -83,10 +83,12 @@ static ss_status explain_flaw(struct store *store, const struct scan *scan, uint
     char what[SS_MESSAGE_MAX / 2];
 
     if (scan->flaw == EVENT_ROLLED_BACK || !scan->flaw)
-        return alarm_at(store, scan->flaw ? EVENT_ROLLED_BACK : EVENT_FORKED, found, expected,
-                        "It is an old copy, another copy has been written since, or its log, the file "
-                        "beside it that ends in -log, was left behind when it was moved",
-                        error);
+        return alarm_at(
+            store, scan->flaw ? EVENT_ROLLED_BACK : EVENT_FORKED, found, expected,
+            "If you moved or linked it after a crash, put its log, the file that ends in -log, beside it "
+            "under the matching "
+            "name, and nothing is lost. Else it is an old copy, or another copy has been written since",
+            error);
     snprintf(
         what, sizeof what,
         "its log is %s after commit %llu of %llu. Put a backup in its place with `sqlshield restore`, or "
@@ -94,7 +96,7 @@ static ss_status explain_flaw(struct store *store, const struct scan *scan, uint
         scan->flaw == EVENT_TRUNCATED  ? "cut short"
         : scan->flaw == EVENT_REPLAYED ? "out of order"
                                        : "damaged",
-        (unsigned long long)found, (unsigned long long)expected, store->shown_path);
+        (unsigned long long)found, (unsigned long long)expected, store->arguments);
     return alarm_at(store, scan->flaw, found, expected, what, error);
 }
 

@@ -41,7 +41,7 @@ static void report_fork(const struct store *store, uint64_t commit, struct ss_er
         "freshness violation: %s was forked: another copy of it has committed, or its anchor was replaced, "
         "so commit %llu does not count. To go on with this copy as an independent database, run: "
         "sqlshield adopt %s",
-        store->shown_path, (unsigned long long)commit, store->shown_path);
+        store->shown_path, (unsigned long long)commit, store->arguments);
 }
 
 /* A move that got no answer may have happened, so it is sent again unchanged. */

@@ -13,6 +13,10 @@
 
 struct store;
 
+enum {
+    TURN_MICROSECONDS = 5000000 /* how long a writer waits for another, unless it is told otherwise */
+};
+
 /* For the caller's map, as the store brings it up to date. */
 struct replay {
     void *context;
@@ -45,6 +49,7 @@ struct store_facts {
     const struct header *header; /* the live checkpoint's; only the host's word until the first read */
     uint64_t commit;
     bool writable;
+    bool log_name_is_taken;  /* by some other file, so commits are slower */
     const uint8_t *key_name; /* of the slot that opened it */
 };
 

@@ -66,7 +66,7 @@ static ss_status take_over(struct store *store, struct ss_error *error)
     if (check_in_place(store, error) || check_unchanged(store, error) ||
         check_size(store, store->header.slot_count, &slots_present, error))
         return error->status;
-    return mend_headers(store, error);
+    return look_at_log_name(store, error) ? error->status : mend_headers(store, error);
 }
 
 ss_status lock_to_write(const struct store *store, struct ss_error *error)
@@ -77,7 +77,8 @@ ss_status lock_to_write(const struct store *store, struct ss_error *error)
     if (result != HOST_BUSY)
         return host_status(result, error);
     host_status(result, &holder);
-    return ss_fail(error, SS_BUSY, "database is locked: %.800s. Try again, or wait longer with .timeout",
+    return ss_fail(error, SS_BUSY,
+                   "database is locked: %.800s. Try again later; in the shell, .timeout waits longer",
                    holder.message);
 }
 

@@ -41,7 +41,7 @@ ss_status vme_file_open(struct vme *vme, struct store *store, struct vme_file **
     return error->status;
 }
 
-/* SS_BUSY leaves the log to the process that is writing. */
+/* SS_BUSY leaves the log to the process that is writing; SS_REFUSED shows that a rotation has folded it. */
 static ss_status fold_log(struct vme_file *file)
 {
     struct vme_view view = { .file = file, .closing = true };
@@ -65,7 +65,7 @@ ss_status vme_file_close(struct vme_file *file, bool *log_remains, struct ss_err
 
     for (unsigned tries = 0; tries < CLOSING_TRIES && folded == SS_BUSY; tries++)
         folded = fold_log(file);
-    *log_remains = folded && folded != SS_BUSY;
+    *log_remains = folded && folded != SS_BUSY && folded != SS_REFUSED;
     if (*log_remains && vme_explain(file->vme, folded, error) == SS_VIOLATION)
         status = SS_VIOLATION;
     destroy_keeping_store(file);

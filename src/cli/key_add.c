@@ -2,6 +2,7 @@
  * only once it works. */
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -58,6 +59,8 @@ static ss_status print_recovery_key(const struct addition *addition)
 
     size_t size = strlen(text);
     text[size++] = '\n';
+
+    signal(SIGPIPE, SIG_IGN); /* the owner must hear that nobody has it */
 
     bool written = write(STDOUT_FILENO, text, size) == (ssize_t)size;
     explicit_bzero(text, sizeof text);

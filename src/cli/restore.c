@@ -24,6 +24,8 @@ static ss_status write_database(struct copy *copy, struct client *backup)
     new_file_discard(&copy->file);
     if (status)
         return status;
+    if (copy->replaces)
+        remove_log_of_replaced(copy->file.destination);
     report("Restored %s from %s, which was made at commit %" PRIu64 ". It has the new id %s.",
            copy->destination, copy->source, client_database(backup)->commit,
            hex_text(copy->result.id, sizeof copy->result.id).text);

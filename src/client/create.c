@@ -1,12 +1,14 @@
 /* create.c (untrusted): a new database file. Its key is durable before the database is, and the database
  * appears whole or not at all, so no crash leaves a file that nothing opens. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/internal.h"
+#include "client/maintenance.h"
 #include "client/shell_word.h"
 #include "host/disk.h"
 
@@ -61,14 +63,26 @@ static void announce(struct client *client, const struct creation *creation, con
                       shell_word(target).text, key_source_option(&creation->options->key).text);
 }
 
+static bool is_a_log(const char *path)
+{
+    char magic[sizeof LOG_MAGIC] = "";
+    int descriptor = open_regular(path, O_RDONLY | O_NOFOLLOW);
+
+    read_at(descriptor, magic, sizeof magic, 0);
+    close_quietly(descriptor);
+    return memcmp(magic, LOG_MAGIC, sizeof magic) == 0;
+}
+
 /* The log is looked for first: else one that the winner of a race has just begun could be taken for it. */
 ss_status set_stray_log_aside(struct client *client, const char *database)
 {
     char log[PATH_MAX], aside[PATH_MAX];
     struct stat file;
 
-    if (!format_path(log, "%s-log", database) || lstat(log, &file) != 0 || !file.st_size ||
-        (stat(database, &file) == 0 && file.st_size))
+    if (!format_path(log, "%s-log", database) || (access(log, F_OK) != 0 && errno == ENAMETOOLONG))
+        return ss_fail(&client->error, SS_INVALID,
+                       "the name of %s is too long to have -log added: choose a shorter one", database);
+    if (!is_a_log(log) || (stat(database, &file) == 0 && file.st_size))
         return SS_OK;
     for (unsigned number = 1; format_path(aside, "%s.%u", log, number) && lstat(aside, &file) == 0;)
         number++;
@@ -80,6 +94,14 @@ ss_status set_stray_log_aside(struct client *client, const char *database)
         "database, give this file its new name with -log added; if not, delete it.",
         log, aside);
     return SS_OK;
+}
+
+void remove_log_of_replaced(const char *database)
+{
+    char log[PATH_MAX];
+
+    if (format_path(log, "%s-log", database) && is_a_log(log))
+        unlink(log);
 }
 
 static ss_status fill_and_publish(struct client *client, struct creation *creation,

@@ -8,6 +8,10 @@
 #include "client/shell_word.h"
 #include "host/key_files.h"
 
+enum {
+    PREFIX_REACH = 16 /* SQLSHIELD1, with some space or dashes */
+};
+
 void secret_wipe(struct secret *secret)
 {
     explicit_bzero(secret, sizeof *secret);
@@ -20,7 +24,9 @@ static ss_status take_recovery_key(struct secret *secret, bool required, struct 
     ss_status status = SS_OK;
 
     memcpy(text, secret->bytes, secret->size);
-    if (required || is_recovery_key(text)) {
+    /* A passphrase may begin with the program's name, and an I or an L is read as a 1. */
+    if (required ||
+        (is_recovery_key(text) && text[strcspn(text, "1")] && strcspn(text, "1") <= PREFIX_REACH)) {
         secret_wipe(secret);
         status = recovery_key_parse(text, secret, error);
     }

@@ -48,3 +48,6 @@ void verification_free(struct verification *verification);
 
 /* Fills a file that has just been begun with a backup of a database, or a database from a backup. */
 ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy);
+
+/* After a restore over a database: its log would only keep the new one from having any. */
+void remove_log_of_replaced(const char *database);

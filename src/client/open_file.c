@@ -150,7 +150,7 @@ static void note_place(struct client *client, const struct opening *opening)
                                                : "is another database than the one that was there last time");
         log_event(client, opening, EVENT_REPLACED);
     }
-    if ((opening->purpose == PURPOSE_ADOPT ? place_supersede : place_remember)(client->path,
+    if ((opening->purpose == PURPOSE_ADOPT ? place_supersede : place_remember)(opening->target,
                                                                                client->database.id, &error))
         client_add_notice(client, "Warning: another database at this path would go unnoticed: %s",
                           error.message);
@@ -184,7 +184,7 @@ ss_status client_open_file(struct client *client, const char *target, const stru
     opening.is_known = opening.purpose != PURPOSE_RESTORE && recall_database(target, opening.known_id);
     if (find_and_open(client, &opening))
         return client->error.status;
-    if (opening.is_known && place_has_superseded(client->path, client->database.id))
+    if (opening.is_known && place_has_superseded(target, client->database.id))
         return refuse_return(client, &opening);
     if (!client->database.is_backup)
         note_place(client, &opening);

@@ -14,6 +14,8 @@ struct shell_word shell_word(const char *path)
 
     if (quoted)
         *end++ = '\'';
+    if (*path == '-') /* else it would be taken for an option */
+        end = stpcpy(end, "./");
     for (; *path && end + sizeof QUOTED_QUOTE < word.text + sizeof word.text; path++) {
         if (*path == '\'')
             end = mempcpy(end, QUOTED_QUOTE, strlen(QUOTED_QUOTE));

@@ -49,6 +49,7 @@ enum {
 };
 
 #define FILE_MAGIC "sqlshield file\0" /* 16 bytes with its NUL, at the start of a header */
+#define LOG_MAGIC "sqlshield log\0\0" /* the same, at the start of a log; the id follows */
 
 /* These numbers never change. */
 enum event_kind {

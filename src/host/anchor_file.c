@@ -132,7 +132,7 @@ static int64_t read_under_lock(struct anchor *anchor, int lock, struct ss_error 
         ss_fail(error, SS_HOST, "the anchor %s was written by a later release; upgrade sqlshield",
                 anchor->path);
     else if (!anchor->sound_copies)
-        ss_fail(error, SS_HOST,
+        ss_fail(error, SS_VIOLATION,
                 "the anchor %s is damaged; if you trust the database as it is, run `sqlshield adopt` on it",
                 anchor->path);
     return anchor->has_newer_copy || !anchor->sound_copies ? HOST_FAILED : 0;
@@ -207,7 +207,9 @@ int64_t anchor_file_answer(const uint8_t id[DATABASE_ID_BYTES], enum anchor_read
         glanced.descriptor = -1;
     }
     pthread_mutex_unlock(&glanced.lock);
-    return seen ? 0 : anchor_file_read(id, how == ANCHOR_DURABLY, value, error);
+
+    int64_t result = seen ? 0 : anchor_file_read(id, how == ANCHOR_DURABLY, value, error);
+    return result == HOST_FAILED && error->status == SS_VIOLATION ? HOST_MISSING : result;
 }
 
 /* Both blocks are written in full, so that no move needs space. SS_BUSY if there is a file already. */

@@ -10,7 +10,7 @@
 /* Changes nothing. `value` is all zeroes after a failure. */
 int64_t anchor_file_read(const uint8_t id[DATABASE_ID_BYTES], bool durably, uint8_t value[ANCHOR_BYTES],
                          struct ss_error *error);
-/* The same, or with one system call if a glance will do. */
+/* The same, or with one system call if a glance will do. One that is damaged counts as missing. */
 int64_t anchor_file_answer(const uint8_t id[DATABASE_ID_BYTES], enum anchor_reading how,
                            uint8_t value[ANCHOR_BYTES], struct ss_error *error);
 /* An `expected` of all zeroes creates it. */

@@ -204,3 +204,16 @@ void folder_of(const char *path, char folder[PATH_MAX])
     format_path(copy, "%s", path);
     format_path(folder, "%s", dirname(copy));
 }
+
+/* Only root can give a file away, and some file systems have no modes, so each step may fail. */
+void copy_permissions(const char *model, int descriptor)
+{
+    struct stat status;
+
+    if (stat(model, &status) != 0)
+        return;
+    bool same_group = fchown(descriptor, status.st_uid, status.st_gid) == 0 ||
+                      fchown(descriptor, (uid_t)-1, status.st_gid) == 0;
+    mode_t others = status.st_mode & 0006;
+    fchmod(descriptor, same_group ? status.st_mode & 0666 : (status.st_mode & 0600) | others << 3 | others);
+}

@@ -25,6 +25,9 @@ bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
 bool read_whole(int descriptor, size_t limit, struct writer *contents);
 bool read_file(const char *path, size_t limit, struct writer *contents);
 
+/* The owner, group and mode of the file at `model`, if there is one, as far as they can be given. */
+void copy_permissions(const char *model, int descriptor);
+
 bool sync_data(int descriptor);
 /* For a reader: read-only media, which refuse a sync, have nothing to lose. */
 bool sync_unless_read_only(int descriptor);

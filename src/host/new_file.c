@@ -112,6 +112,8 @@ static ss_status finish(struct new_file *file, bool (*move)(const char *from, co
 {
     if (!file->temporary[0])
         return ss_fail(error, SS_INVALID, "no new file is in progress");
+    copy_permissions(file->destination, file->descriptor);
+
     bool moved = sync_data(file->descriptor) && move(file->temporary, file->destination);
 
     new_file_discard(file);

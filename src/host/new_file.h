@@ -22,9 +22,9 @@ struct new_file {
 /* Makes the temporary file: empty, mode 0600. */
 ss_status new_file_begin(struct new_file *file, const char *destination, struct ss_error *error);
 
-/* Both sync the file, rename it and sync its folder. Whatever the result, the temporary file is gone.
- * Publishing takes the place of nothing but an empty file, and otherwise fails with SS_BUSY; of several
- * processes that race, exactly one succeeds. */
+/* Both sync the file, rename it and sync its folder. A file that it replaces lends it its owner and mode.
+ * Whatever the result, the temporary file is gone. Publishing takes the place of nothing but an empty file,
+ * and otherwise fails with SS_BUSY; of several processes that race, exactly one succeeds. */
 ss_status new_file_publish(struct new_file *file, struct ss_error *error);
 ss_status new_file_replace(struct new_file *file, struct ss_error *error);
 

@@ -197,20 +197,7 @@ static int64_t is_in_place(const struct open_file *file)
     return result == 1 && strcmp(file->path, file->real) != 0 ? leads_to(file->real, file) : result;
 }
 
-/* Whoever may use the database must be able to use its log, whatever the umask and the user that made it.
- * Only root can give a file away, and some file systems have no modes, so each step may fail. */
-static void copy_permissions(int database, int log)
-{
-    struct stat status;
-
-    if (fstat(database, &status) != 0)
-        return;
-    bool same_group =
-        fchown(log, status.st_uid, status.st_gid) == 0 || fchown(log, (uid_t)-1, status.st_gid) == 0;
-    mode_t others = status.st_mode & 0006;
-    fchmod(log, same_group ? status.st_mode & 0666 : (status.st_mode & 0600) | others << 3 | others);
-}
-
+/* Whoever may use the database must be able to use its log, whatever the umask and the user that made it. */
 static int open_or_create_log(const struct open_file *database, const char *path)
 {
     int descriptor = open_regular(path, O_RDWR | O_NOFOLLOW);
@@ -219,7 +206,7 @@ static int open_or_create_log(const struct open_file *database, const char *path
         return descriptor;
     descriptor = open_regular(path, O_RDWR | O_CREAT | O_EXCL);
     if (descriptor >= 0)
-        copy_permissions(database->descriptor, descriptor);
+        copy_permissions(database->real, descriptor);
     else if (errno == EEXIST)
         descriptor = open_regular(path, O_RDWR | O_NOFOLLOW);
     return descriptor;

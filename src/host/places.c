@@ -1,7 +1,9 @@
 #include "host/places.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <openssl/sha.h>
 
@@ -27,11 +29,33 @@ struct place {
     size_t superseded_count;
 };
 
-static ss_status locate(const char *path, struct place *place, struct ss_error *error)
+/* Whoever controls the disk can put a link anywhere in a path, so it has a place as it was typed, beside that
+ * of the file that it leads to. Mostly the two are one. */
+enum spelling {
+    AS_TYPED,
+    REAL,
+    SPELLINGS
+};
+
+static ss_status typed_path(const char *path, char typed[PATH_MAX], struct ss_error *error)
+{
+    char *folder = *path == '/' ? NULL : get_current_dir_name(), whole[PATH_MAX], *rest = whole;
+    bool known = (*path == '/' || folder) && format_path(whole, "%s/%s", folder ? folder : "", path);
+    char *end = typed;
+
+    free(folder);
+    *end = '\0';
+    for (const char *name = NULL; known && (name = strsep(&rest, "/"));)
+        if (*name && strcmp(name, ".") != 0)
+            end = stpcpy(stpcpy(end, "/"), name);
+    return known ? SS_OK : disk_fail(error, "find", path);
+}
+
+static ss_status locate(const char *path, enum spelling spelling, struct place *place, struct ss_error *error)
 {
     uint8_t digest[CHECKSUM_BYTES];
     char name[sizeof "places/" + 2 * PLACE_NAME_BYTES] = "places/";
-    ss_status status = real_path(path, place->database, error);
+    ss_status status = (spelling == REAL ? real_path : typed_path)(path, place->database, error);
 
     if (status != SS_OK)
         return status;
@@ -78,17 +102,17 @@ static ss_status store(const struct place *place, struct ss_error *error)
     return status;
 }
 
-static bool find(const char *path, struct place *place)
+static bool find(const char *path, enum spelling spelling, struct place *place)
 {
     struct ss_error ignored;
 
-    return locate(path, place, &ignored) == SS_OK && load(place);
+    return locate(path, spelling, place, &ignored) == SS_OK && load(place);
 }
 
 bool place_recall(const char *path, uint8_t id[DATABASE_ID_BYTES])
 {
     struct place place;
-    bool known = find(path, &place);
+    bool known = find(path, AS_TYPED, &place) || find(path, REAL, &place);
 
     if (known)
         memcpy(id, place.id, DATABASE_ID_BYTES);
@@ -99,17 +123,18 @@ bool place_has_superseded(const char *path, const uint8_t id[DATABASE_ID_BYTES])
 {
     struct place place;
 
-    for (size_t left = find(path, &place) ? place.superseded_count : 0; left; left--)
-        if (memcmp(place.superseded[left - 1], id, DATABASE_ID_BYTES) == 0)
-            return true;
+    for (enum spelling spelling = 0; spelling < SPELLINGS; spelling++)
+        for (size_t left = find(path, spelling, &place) ? place.superseded_count : 0; left; left--)
+            if (memcmp(place.superseded[left - 1], id, DATABASE_ID_BYTES) == 0)
+                return true;
     return false;
 }
 
-static ss_status update(const char *path, const uint8_t id[DATABASE_ID_BYTES], bool supersedes,
-                        struct ss_error *error)
+static ss_status update(const char *path, enum spelling spelling, const uint8_t id[DATABASE_ID_BYTES],
+                        bool supersedes, struct ss_error *error)
 {
     struct place place;
-    ss_status status = locate(path, &place, error);
+    ss_status status = locate(path, spelling, &place, error);
     bool known = status == SS_OK && load(&place);
 
     if (status != SS_OK || (known && memcmp(place.id, id, DATABASE_ID_BYTES) == 0))
@@ -126,10 +151,10 @@ static ss_status update(const char *path, const uint8_t id[DATABASE_ID_BYTES], b
 
 ss_status place_remember(const char *path, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error)
 {
-    return update(path, id, false, error);
+    return update(path, AS_TYPED, id, false, error) ? error->status : update(path, REAL, id, false, error);
 }
 
 ss_status place_supersede(const char *path, const uint8_t id[DATABASE_ID_BYTES], struct ss_error *error)
 {
-    return update(path, id, true, error);
+    return update(path, AS_TYPED, id, true, error) ? error->status : update(path, REAL, id, true, error);
 }

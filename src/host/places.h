@@ -1,5 +1,5 @@
 /* places.h (untrusted): which database was last seen at each path, so that a replaced file is noticed. Paths
- * may be given in any form; the real one counts. */
+ * may be given in any form; both that form and the real one count. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,11 +1,26 @@
 """Files that are moved, replaced or short of space at a bad moment."""
 
+import os
 import resource
 import shutil
+import subprocess
 from pathlib import Path
 
-from databases import HEADER_BYTES, ONE_ROW, VIOLATION, event_kinds, fails, flip_bit, remarks, shell
-from support import fill, ok
+from databases import (
+    ERROR,
+    HEADER_BYTES,
+    ONE_ROW,
+    VIOLATION,
+    event_kinds,
+    fails,
+    files_here,
+    flip_bit,
+    home,
+    key_files,
+    remarks,
+    shell,
+)
+from support import BINARY, fill, ok, run
 
 ROWS = "SELECT group_concat(x) FROM t"
 
@@ -92,3 +107,70 @@ def test_the_file_from_before_an_adoption_or_a_restore_is_a_rollback_at_that_pat
     assert event_kinds("a.db")[-1] == "rolled back"
     ok("adopt", "a.db")
     assert (ok("a.db", ROWS), ok("first.db", ROWS)) == ("1\n", "1\n")
+
+
+def test_a_file_that_only_has_the_logs_name_is_left_alone():
+    ok("audit-log", ONE_ROW)
+    assert "not this database's log" in remarks("audit", ONE_ROW, "INSERT INTO t VALUES (2)", "VACUUM")
+    assert (ok("audit", ROWS), ok("audit-log", ROWS)) == ("1,2\n", "1\n")
+
+
+def test_so_is_the_log_of_a_database_that_another_was_moved_over():
+    ok("b.db", ONE_ROW)
+    with shell("a.db") as crashed:
+        crashed.ask(ONE_ROW)
+        crashed.kill()
+    Path("a.db").rename("old.db")
+    Path("b.db").rename("a.db")
+    ok("a.db", "INSERT INTO t VALUES (2)")
+    Path("a.db-log").rename("old.db-log")
+    assert (ok("a.db", ROWS), ok("old.db", ROWS)) == ("1,2\n", "1\n")
+
+
+def test_a_link_does_not_hide_what_became_of_a_path():
+    ok("a.db", ONE_ROW)
+    ok("b.db", ONE_ROW)
+    ok("backup", "a.db", "a.bak")
+    shutil.copy("a.db", "superseded")
+    ok("restore", "--replace", "a.bak", "a.db")
+    for target, status in [("superseded", VIOLATION), ("a.bak", VIOLATION), ("b.db", 0)]:
+        Path("a.db").unlink()
+        Path("a.db").symlink_to(target)
+        done = run("verify", "./a.db")
+        assert done.returncode == status, done.stderr
+    assert b"another database" in done.stderr
+
+
+def test_a_restore_keeps_the_permissions_of_what_it_replaces():
+    ok("a.db", ONE_ROW)
+    ok("backup", "a.db", "a.bak")
+    Path("a.db").chmod(0o660)
+    ok("restore", "--replace", "a.bak", "a.db")
+    assert Path("a.db").stat().st_mode & 0o777 == 0o660
+
+
+def test_a_damaged_anchor_gets_a_command_that_works_with_the_same_secret():
+    Path("phrase").write_text("sqlshield is the best database for our ward data 2021")
+    flag = "--passphrase-file=phrase"
+    ok(flag, "a.db", ONE_ROW)
+    (anchor,) = (home() / "anchors").iterdir()
+    anchor.write_bytes(b"")
+    assert fails(VIOLATION, flag, "a.db", ROWS).endswith("a.db --passphrase\n")
+    ok("adopt", "a.db", flag)
+    assert ok(flag, "a.db", ROWS) == "1\n"
+
+
+def test_a_recovery_key_that_nobody_received_is_an_error():
+    ok("a.db", ONE_ROW)
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [BINARY, "key", "add", "a.db", "recovery"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert done.returncode == ERROR
+    assert b"Nobody has it" in done.stderr
+
+
+def test_a_name_with_no_room_for_its_log_creates_nothing():
+    assert "too long" in fails(ERROR, "n" * 253, ONE_ROW)
+    assert (files_here(), key_files()) == ([], [])

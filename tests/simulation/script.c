@@ -119,6 +119,21 @@ static void require_copies_whole(void)
     }
 }
 
+/* A power cut can garble a log's label, or bring back one from before an adoption. That is another's file. */
+static void require_no_log_of_its_own(void)
+{
+    const struct file *log = disk_find(LOG);
+    const size_t label_size = sizeof LOG_MAGIC + DATABASE_ID_BYTES;
+    uint8_t own[sizeof LOG_MAGIC + DATABASE_ID_BYTES] = LOG_MAGIC, zeroes[sizeof own] = { 0 };
+
+    if (!log)
+        return;
+    memcpy(own + sizeof LOG_MAGIC, disk_find(DATABASE)->cached.bytes + HEADER_ID_AT, DATABASE_ID_BYTES);
+    assert_true(log->cached.size >= label_size);
+    assert_memory_not_equal(log->cached.bytes, own, label_size);
+    assert_memory_not_equal(log->cached.bytes, zeroes, label_size);
+}
+
 void require_all_is_well(void)
 {
     TAKE(release_snapshot, switch_user, release_snapshot);
@@ -126,7 +141,7 @@ void require_all_is_well(void)
     TAKE(read_all, shrink, vacuum);
     require_no_leaked_slots();
     TAKE(close_file, verify);
-    assert_null(disk_find(LOG));
+    require_no_log_of_its_own();
     require_copies_whole();
     world_require_calm();
     for (size_t i = 0; i < HANDLES_MAX; i++)
