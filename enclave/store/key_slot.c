@@ -106,7 +106,11 @@ static ss_status stretch(const struct key_slot *slot, const struct secret *passp
     if (!reader_finished(&parameters) || log_n < SCRYPT_LOG_N || log_n > SCRYPT_LOG_N_MAX || r != SCRYPT_R ||
         !p || p > SCRYPT_P_MAX)
         return SS_VIOLATION;
-    if (EVP_PBE_scrypt((const char *)passphrase->bytes, passphrase->size, salt, SALT_BYTES, 1U << log_n, r, p,
+    /* OpenSSL keeps some of what its first scrypt allocates. Were that to lie past the large block, the block
+     * would be a hole for good, and an enclave's fixed heap would have no room for the next. So the first is
+     * tiny. */
+    if (EVP_PBE_scrypt("", 0, salt, SALT_BYTES, 2, 1, 1, 0, root, SECRET_KEY_BYTES) != 1 ||
+        EVP_PBE_scrypt((const char *)passphrase->bytes, passphrase->size, salt, SALT_BYTES, 1U << log_n, r, p,
                        UINT32_MAX, root, SECRET_KEY_BYTES) != 1)
         return no_memory(error);
     return SS_OK;
