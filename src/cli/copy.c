@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LOG_SUFFIX "-log"
+#include "host/disk.h"
 
 static ss_status refuse_existing(const struct copy *copy)
 {

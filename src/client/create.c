@@ -79,7 +79,7 @@ ss_status set_stray_log_aside(struct client *client, const char *database)
     char log[PATH_MAX], aside[PATH_MAX];
     struct stat file;
 
-    if (!format_path(log, "%s-log", database) || (access(log, F_OK) != 0 && errno == ENAMETOOLONG))
+    if (!format_path(log, "%s" LOG_SUFFIX, database) || (access(log, F_OK) != 0 && errno == ENAMETOOLONG))
         return ss_fail(&client->error, SS_INVALID,
                        "the name of %s is too long to have -log added: choose a shorter one", database);
     if (!is_a_log(log) || (stat(database, &file) == 0 && file.st_size))
@@ -100,7 +100,7 @@ void remove_log_of_replaced(const char *database)
 {
     char log[PATH_MAX];
 
-    if (format_path(log, "%s-log", database) && is_a_log(log))
+    if (format_path(log, "%s" LOG_SUFFIX, database) && is_a_log(log))
         unlink(log);
 }
 

@@ -8,6 +8,9 @@
 #include "common/cursor.h"
 #include "common/status.h"
 
+/* A database's log is named by its real path and this. */
+#define LOG_SUFFIX "-log"
+
 /* SS_HOST, with "cannot ACTION PATH: CAUSE" and the fix if there is one. Keeps errno. */
 ss_status disk_fail(struct ss_error *error, const char *action, const char *path);
 

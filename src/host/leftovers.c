@@ -20,11 +20,11 @@ static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void leftover_remove(const char *path)
 {
-    char log[PATH_MAX + sizeof "-log"];
+    char log[PATH_MAX + sizeof LOG_SUFFIX];
     size_t length = strnlen(path, PATH_MAX);
 
     memcpy(log, path, length);
-    memcpy(log + length, "-log", sizeof "-log");
+    memcpy(log + length, LOG_SUFFIX, sizeof LOG_SUFFIX);
     unlink(log);
     unlink(path);
 }

@@ -218,7 +218,7 @@ static int64_t open_log(const struct open_file *database, bool to_write)
 
     if (to_write && !database->writable)
         return refuse_to_write(database);
-    if (!format_path(path, "%s-log", database->real))
+    if (!format_path(path, "%s" LOG_SUFFIX, database->real))
         return fail("open the log of", database->path);
 
     int descriptor =
@@ -238,7 +238,7 @@ static int64_t remove_log(const struct open_file *database)
 
     if (!database->writable)
         return refuse_to_write(database);
-    if (!format_path(path, "%s-log", database->real) || (unlink(path) != 0 && errno != ENOENT))
+    if (!format_path(path, "%s" LOG_SUFFIX, database->real) || (unlink(path) != 0 && errno != ENOENT))
         return fail("remove", path);
     return 0;
 }

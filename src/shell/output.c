@@ -3,6 +3,8 @@
 
 #include <sqlite3.h>
 
+#include "host/record.h"
+
 void set_setting(char setting[SETTING_SIZE], const char *text)
 {
     snprintf(setting, SETTING_SIZE, "%s", text);
@@ -26,10 +28,10 @@ struct text value_text(const struct output *output, const struct value *value, s
 
 struct hex_text hex_text(const uint8_t *bytes, size_t size)
 {
-    struct hex_text hex = { "" };
+    struct hex_text hex;
+    const size_t most = (sizeof hex.text - 1) / 2;
 
-    for (size_t i = 0; i < size && 2 * i + 2 < sizeof hex.text; i++)
-        snprintf(hex.text + 2 * i, sizeof "ff", "%02x", bytes[i]);
+    hex_encode(bytes, size < most ? size : most, hex.text);
     return hex;
 }
 
