@@ -60,4 +60,4 @@ $(BUILD)/trusted/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/trusted.fl
 # SQLite's own shell, which the tests compare ours with.
 $(BUILD)/sqlite3: $(DEPS)/sqlite/shell.c $(BUILD)/host/deps/sqlite3.o
 	$(call step,LINK)
-	$(Q)$(CC) -I$(<D) -D_GNU_SOURCE $(SQLITE_OPTIONS) $^ $(LINK_FLAGS) -lm -pthread -o $@
+	$(Q)$(CC) -I$(<D) -D_GNU_SOURCE $(SQLITE_OPTIONS) $(CFLAGS) $^ $(LINK_FLAGS) -lm -pthread -o $@

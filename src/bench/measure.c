@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/bare_gcm.h"
+#include "shell/progress.h"
 
 /* Native goes first, and its answer and its data's size are what the others are held to. */
 static ss_status run_once(const struct suite *suite, unsigned id, struct measurement *result, char *expected,

@@ -1,11 +1,8 @@
 #include "bench/timing.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 double seconds_now(void)
 {
@@ -40,21 +37,4 @@ double median_ratio(const double *seconds, const double *base, size_t rounds)
     for (size_t i = 0; i < rounds; i++)
         ratios[i] = seconds[i] / base[i];
     return spread_of(ratios, rounds).median;
-}
-
-void progress_show(const char *format, ...)
-{
-    va_list arguments;
-
-    progress_clear();
-    va_start(arguments, format);
-    if (isatty(STDERR_FILENO))
-        vfprintf(stderr, format, arguments);
-    va_end(arguments);
-}
-
-void progress_clear(void)
-{
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
 }

@@ -16,7 +16,3 @@ double seconds_now(void);
 struct spread spread_of(const double *seconds, size_t rounds);
 /* The median of each round's own ratio, which a change of load between rounds leaves alone. */
 double median_ratio(const double *seconds, const double *base, size_t rounds);
-
-/* One line on standard error, if that is a terminal, in place of the last. */
-void progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void progress_clear(void);

@@ -1,12 +1,11 @@
 /* verify.c (untrusted): the `verify` command. */
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
+#include <string.h>
 
 #include "cli/operation.h"
 #include "shell/interrupt.h"
-
-#define CLEAR_LINE "\r\033[K"
+#include "shell/progress.h"
 
 /* Draws only when the percentage has changed. */
 static void show_progress(const struct verification *verification, uint64_t *shown)
@@ -15,26 +14,22 @@ static void show_progress(const struct verification *verification, uint64_t *sho
         verification->page_count ? 100 * verification->pages_checked / verification->page_count : 0;
 
     if (percent != *shown)
-        fprintf(stderr, CLEAR_LINE "Verifying: %" PRIu64 "%% of %" PRIu64 " pages", percent,
-                verification->page_count);
+        progress_show("Verifying: %" PRIu64 "%% of %" PRIu64 " pages", percent, verification->page_count);
     *shown = percent;
 }
 
 static ss_status check_pages(struct client *client, struct verification *verification)
 {
-    bool shows_progress = isatty(STDERR_FILENO);
     uint64_t shown = UINT64_MAX;
     ss_status status = SS_OK;
 
     interrupt_watch(client);
     do {
         status = client_verify_step(client, verification);
-        if (shows_progress)
-            show_progress(verification, &shown);
+        show_progress(verification, &shown);
     } while (!status && verification->has_more && !interrupt_pending());
     interrupt_watch(NULL);
-    if (shows_progress)
-        fputs(CLEAR_LINE, stderr);
+    progress_clear();
     return status;
 }
 

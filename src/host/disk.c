@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -41,6 +42,23 @@ ss_status disk_fail(struct ss_error *error, const char *action, const char *path
     ss_fail(error, SS_HOST, "cannot %s %.700s: %s", action, path, cause);
     errno = number;
     return SS_HOST;
+}
+
+const char *scratch_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/var/tmp";
+}
+
+int open_scratch_file(char path[PATH_MAX])
+{
+    int descriptor =
+        format_path(path, "%s/sqlshield-XXXXXX", scratch_folder()) ? mkostemp(path, O_CLOEXEC) : -1;
+
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
 }
 
 void close_quietly(int descriptor)
@@ -141,6 +159,12 @@ bool read_file(const char *path, size_t limit, struct writer *contents)
 
     close_quietly(descriptor);
     return done;
+}
+
+bool is_unchanged(const struct stat *before, const struct stat *now)
+{
+    return now->st_size == before->st_size && now->st_mtime == before->st_mtime &&
+           now->st_mtim.tv_nsec == before->st_mtim.tv_nsec;
 }
 
 bool sync_data(int descriptor)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "common/cursor.h"
@@ -18,6 +19,10 @@ ss_status disk_fail(struct ss_error *error, const char *action, const char *path
 int open_without_waiting(const char *path, int flags);
 /* The same, but fails on anything other than a regular file. */
 int open_regular(const char *path, int flags);
+/* TMPDIR, or /var/tmp: /tmp is often memory. */
+const char *scratch_folder(void);
+/* A file there that has already lost the name left in `path`. */
+int open_scratch_file(char path[PATH_MAX]);
 /* Keeps errno, and ignores -1. */
 void close_quietly(int descriptor);
 
@@ -30,6 +35,9 @@ bool read_file(const char *path, size_t limit, struct writer *contents);
 
 /* The owner, group and mode of the file at `model`, if there is one, as far as they can be given. */
 void copy_permissions(const char *model, int descriptor);
+
+/* Whether a file has the same size and time of change at two moments. */
+bool is_unchanged(const struct stat *before, const struct stat *now);
 
 bool sync_data(int descriptor);
 /* For a reader: read-only media, which refuse a sync, have nothing to lose. */

@@ -92,18 +92,13 @@ static int64_t add_handle(int descriptor, const char *path, bool writable, bool 
     return result;
 }
 
-/* Not /tmp, which is often memory. */
 static int64_t open_temporary(void)
 {
-    const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
+    int descriptor = open_scratch_file(path);
 
-    folder = folder && *folder ? folder : "/var/tmp";
-    int descriptor = format_path(path, "%s/sqlshield-XXXXXX", folder) ? mkostemp(path, O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return fail("make a temporary file (see TMPDIR) in", folder);
-    unlink(path);
-    return add_handle(descriptor, path, true, true);
+    return descriptor < 0 ? fail("make a temporary file (see TMPDIR) in", scratch_folder())
+                          : add_handle(descriptor, path, true, true);
 }
 
 static int64_t open_database(const char *path, bool to_write)

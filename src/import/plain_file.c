@@ -128,8 +128,7 @@ ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *err
         const struct stat *before = &file->before[i];
 
         /* A WAL that was not there is not being read, so it may come. */
-        if (before->st_size && (now[i].st_size != before->st_size || now[i].st_mtime != before->st_mtime ||
-                                now[i].st_mtim.tv_nsec != before->st_mtim.tv_nsec))
+        if (before->st_size && !is_unchanged(before, &now[i]))
             return ss_fail(error, SS_BUSY, "%s changed while it was read; import it again", file->name);
     }
     return SS_OK;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "host/disk.h"
+#include "shell/progress.h"
 
 #define SQLITE_DEFAULT_CACHE_BYTES (2000 * KIB)
 
