@@ -7,13 +7,16 @@
 #include "common/host_calls.h"
 #include "host/disk.h"
 #include "host/real_path.h"
+#include "shell/interrupt.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
 enum {
     READ_VERSION_AT = 19,
     WAL_VERSION = 2,
-    BUSY_MILLISECONDS = 5000
+    BUSY_MILLISECONDS = 5000,
+    STEPS_BETWEEN_POLLS = 10000,
+    CHUNK_BYTES = 64 * 1024
 };
 
 static ss_status read_header(const struct plain_file *file, bool *is_wal, struct ss_error *error)
@@ -69,14 +72,21 @@ static char *uri_of(const char *path, const char *parameter)
     return sqlite3_str_finish(uri);
 }
 
+static int poll_interrupt(void *context)
+{
+    (void)context;
+    return interrupt_pending();
+}
+
 static int begin_snapshot(struct plain_file *file, const char *uri)
 {
-    int code = sqlite3_open_v2(uri, &file->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    int code = sqlite3_open_v2(uri, &file->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, file->vfs.base.zName);
 
     if (code || (code = sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL)) ||
         (code = sqlite3_db_config(file->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
         (code = sqlite3_busy_timeout(file->db, BUSY_MILLISECONDS)))
         return code;
+    sqlite3_progress_handler(file->db, STEPS_BETWEEN_POLLS, poll_interrupt, NULL);
     /* In exclusive mode the WAL's index is kept in memory. */
     if (!file->is_locked &&
         (code = sqlite3_exec(file->db, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL)))
@@ -119,6 +129,39 @@ ss_status plain_file_open(struct plain_file *file, const char *name, struct ss_e
     return ss_fail(error, SS_SQL, "cannot read %s: %s", name, sqlite3_errmsg(file->db));
 }
 
+static ss_status spool_input(struct plain_file *file, const struct input_file *input, struct ss_error *error)
+{
+    struct input_stream stream = { .file = input };
+    uint8_t chunk[CHUNK_BYTES];
+    ss_status status = spool_create(&file->own_spool, error);
+
+    for (ssize_t size = 1; size && !status;) {
+        size = input_stream_read(&stream, chunk, sizeof chunk, error);
+        status = size < 0 ? error->status : spool_append(file->own_spool, chunk, (size_t)size, error);
+    }
+    input_stream_close(&stream);
+    return status ? status : input_file_confirm(input, error);
+}
+
+ss_status plain_file_open_input(struct plain_file *file, const struct input_file *input,
+                                struct ss_error *error)
+{
+    uint8_t version = 0;
+
+    if (input->path && !input->spool && !input->is_gzipped)
+        return plain_file_open(file, input->path, error);
+    *file = (struct plain_file){ .name = input->name, .is_locked = true };
+    if ((input->is_gzipped || !input->spool) && spool_input(file, input, error))
+        return error->status;
+    spool_vfs_register(&file->vfs, file->own_spool ? file->own_spool : input->spool);
+    if (spool_read_at(file->vfs.spool, &version, sizeof version, READ_VERSION_AT, error) < 0)
+        return error->status;
+    file->lacks_its_wal = version == WAL_VERSION;
+    if (begin_snapshot(file, "file:/spool?immutable=1"))
+        return ss_fail(error, SS_SQL, "cannot read %s: %s", file->name, sqlite3_errmsg(file->db));
+    return SS_OK;
+}
+
 ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *error)
 {
     struct stat now[2];
@@ -137,5 +180,8 @@ ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *err
 void plain_file_close(struct plain_file *file)
 {
     sqlite3_close(file->db);
-    file->db = NULL;
+    if (file->vfs.spool)
+        sqlite3_vfs_unregister(&file->vfs.base);
+    spool_free(file->own_spool);
+    *file = (struct plain_file){ 0 };
 }

@@ -6,9 +6,8 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-#include <sqlite3.h>
-
-#include "common/status.h"
+#include "import/input_file.h"
+#include "import/spool_vfs.h"
 
 struct plain_file {
     const char *name; /* as the user gave it */
@@ -16,10 +15,17 @@ struct plain_file {
     char path[PATH_MAX], wal_path[PATH_MAX];
     bool is_locked; /* if not, `before` shows whether a writer came */
     struct stat before[2];
+    /* For a file that cannot be read in place. */
+    struct spool_vfs vfs;
+    struct spool *own_spool;
+    bool lacks_its_wal;
 };
 
 /* Close it whatever the result. */
 ss_status plain_file_open(struct plain_file *file, const char *name, struct ss_error *error);
+/* The same for any input, which must outlive it. */
+ss_status plain_file_open_input(struct plain_file *file, const struct input_file *input,
+                                struct ss_error *error);
 /* Whether all that was read belongs to one snapshot. */
 ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *error);
 void plain_file_close(struct plain_file *file);

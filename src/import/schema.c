@@ -1,5 +1,8 @@
 #include "import/schema.h"
 
+#include <string.h>
+
+#include "import/existing.h"
 #include "import/tables.h"
 
 /* The order of copying. A full-text table may take its columns from a table or a view; an index is built
@@ -37,23 +40,10 @@ static void visit_objects(struct transfer *transfer, visitor *visit)
     sqlite3_finalize(objects);
 }
 
-/* Triggers have names of their own; all else shares one set. */
-static bool target_has(struct transfer *transfer, const char *type, const char *name)
+static void make_room(struct transfer *transfer, enum stage stage, const char *sql)
 {
-    return target_run(transfer,
-                      "SELECT 1 FROM sqlite_schema"
-                      " WHERE name = %Q COLLATE NOCASE AND (type = 'trigger') = (%Q = 'trigger')",
-                      name, type);
-}
-
-static void check_name_is_free(struct transfer *transfer, enum stage stage, const char *sql)
-{
-    (void)stage, (void)sql;
-    if (target_has(transfer, transfer->type, transfer->name))
-        transfer_fail(
-            transfer, SS_SQL,
-            "that name already exists in the database; rename or drop it there, or import into a new "
-            "database");
+    (void)stage;
+    settle_name(transfer, sql);
 }
 
 /* SQLite knows a shadow table by its name alone. One that the module has not made again is the user's own,
@@ -76,7 +66,8 @@ static void copy_object(struct transfer *transfer, enum stage stage, const char 
         copy_virtual_table(transfer, sql);
     else if (stage == STAGE_SHADOW_TABLE)
         check_is_shadow_table(transfer, sql);
-    else
+    else if (transfer->on_existing != EXISTING_APPEND ||
+             !target_has(transfer, transfer->type, transfer->name))
         target_run(transfer, "%s", sql);
 }
 
@@ -92,23 +83,46 @@ static void copy_sequences(struct transfer *transfer)
 {
     if (!source_has_table(transfer, "sqlite_sequence") || !target_has(transfer, "table", "sqlite_sequence"))
         return;
-    transfer_rows(transfer, source_query(transfer, SOURCE_TABLES),
-                  "DELETE FROM sqlite_sequence WHERE name = ?");
-    transfer_rows(
-        transfer,
-        source_query(transfer, "SELECT name, seq FROM sqlite_sequence WHERE name IN (" SOURCE_TABLES ")"),
-        "INSERT INTO sqlite_sequence VALUES (?, ?)");
+
+    sqlite3_stmt *counters =
+        source_query(transfer, "SELECT name, seq FROM sqlite_sequence WHERE name IN (" SOURCE_TABLES ")");
+
+    while (source_next(transfer, counters)) {
+        const char *name = source_text(counters, 0);
+        long long wanted = sqlite3_column_int64(counters, 1);
+
+        if (is_appended_to(transfer, name, strlen(name))) {
+            target_run(transfer,
+                       "UPDATE sqlite_sequence SET seq = max(seq, %lld) WHERE name = %Q COLLATE NOCASE",
+                       wanted, name);
+        } else {
+            target_run(transfer, "DELETE FROM sqlite_sequence WHERE name = %Q", name);
+            target_run(transfer, "INSERT INTO sqlite_sequence VALUES (%Q, %lld)", name, wanted);
+        }
+    }
+    sqlite3_finalize(counters);
 }
 
+/* The file's statistics say nothing of a table that has other rows too. */
 static void copy_statistics(struct transfer *transfer)
 {
     if (!source_has_table(transfer, "sqlite_stat1"))
         return;
     target_run(transfer, "ANALYZE sqlite_schema"); /* makes the table, and analyses nothing */
-    transfer_rows(
-        transfer,
-        source_query(transfer, "SELECT tbl, idx, stat FROM sqlite_stat1 WHERE tbl IN (" SOURCE_TABLES ")"),
-        "INSERT INTO sqlite_stat1 VALUES (?, ?, ?)");
+
+    sqlite3_stmt *tables =
+        source_query(transfer, "SELECT DISTINCT tbl FROM sqlite_stat1 WHERE tbl IN (" SOURCE_TABLES ")");
+
+    while (source_next(transfer, tables)) {
+        const char *name = source_text(tables, 0);
+
+        if (!is_appended_to(transfer, name, strlen(name)))
+            transfer_rows(
+                transfer,
+                source_query(transfer, "SELECT tbl, idx, stat FROM sqlite_stat1 WHERE tbl = %Q", name),
+                "INSERT INTO sqlite_stat1 VALUES (?, ?, ?)");
+    }
+    sqlite3_finalize(tables);
 }
 
 static void copy_header_number(struct transfer *transfer, const char *pragma)
@@ -116,23 +130,25 @@ static void copy_header_number(struct transfer *transfer, const char *pragma)
     long long wanted = source_number(transfer, "PRAGMA %s", pragma);
     long long present = target_run(transfer, "PRAGMA %s", pragma);
 
-    if (wanted && !present)
-        target_run(transfer, "PRAGMA %s = %lld", pragma, wanted);
-    else if (wanted && wanted != present)
+    if (!wanted || wanted == present)
+        return;
+    if (present && transfer->on_existing != EXISTING_REPLACE)
         transfer_fail(
             transfer, SS_SQL,
             "its %s is %lld and the database's is %lld; to take the file's, run PRAGMA %s = 0 in the "
             "database first",
             pragma, wanted, present, pragma);
+    target_run(transfer, "PRAGMA %s = %lld", pragma, wanted);
+    summary_add(transfer->summary, "Set %s to the file's %lld; it was %lld.", pragma, wanted, present);
 }
 
-ss_status copy_database(struct transfer *transfer)
+/* A new table gets its rows as they are, even those that the file's own rules would now refuse. */
+ss_status copy_contents(struct transfer *transfer)
 {
-    /* The rows are copied as they are, even those that the file's own rules would now refuse. */
-    target_run(transfer, "PRAGMA foreign_keys = OFF");
+    bool ignored_checks = target_run(transfer, "PRAGMA ignore_check_constraints");
+
     target_run(transfer, "PRAGMA ignore_check_constraints = ON");
-    target_run(transfer, "BEGIN IMMEDIATE");
-    visit_objects(transfer, check_name_is_free);
+    visit_objects(transfer, make_room);
     copy_header_number(transfer, "user_version");
     copy_header_number(transfer, "application_id");
     visit_objects(transfer, copy_object);
@@ -140,6 +156,22 @@ ss_status copy_database(struct transfer *transfer)
     copy_statistics(transfer);
     if (!transfer->status)
         transfer->status = plain_file_confirm(transfer->source, transfer->error);
+    if (!ignored_checks && client_run(transfer->target, "PRAGMA ignore_check_constraints = OFF"))
+        transfer_fail(transfer, client_error(transfer->target)->status, "%s",
+                      client_error(transfer->target)->message);
+    return transfer->status;
+}
+
+ss_status copy_database(struct transfer *transfer)
+{
+    struct summary unused = { 0 };
+
+    transfer->summary = &unused;
+    target_run(transfer, "PRAGMA foreign_keys = OFF");
+    target_run(transfer, "BEGIN IMMEDIATE");
+    copy_contents(transfer);
     target_run(transfer, "COMMIT");
+    summary_free(&unused);
+    transfer->summary = NULL;
     return transfer->status;
 }

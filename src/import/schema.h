@@ -1,7 +1,9 @@
-/* schema.h (untrusted): copies all that a plain SQLite file holds, in one transaction. */
+/* schema.h (untrusted): copies all that a plain SQLite file holds. */
 #pragma once
 
 #include "import/transfer.h"
 
+/* Within the caller's transaction, with foreign keys off. */
+ss_status copy_contents(struct transfer *transfer);
 /* A failure leaves the transaction open, for client_close to roll back. */
 ss_status copy_database(struct transfer *transfer);

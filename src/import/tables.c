@@ -1,6 +1,15 @@
 #include "import/tables.h"
 
+#include <inttypes.h>
+#include <string.h>
+
+#include "import/existing.h"
 #include "import/module_call.h"
+
+static bool appends(const struct transfer *transfer)
+{
+    return is_appended_to(transfer, transfer->name, strlen(transfer->name));
+}
 
 /* The columns that are copied, and a parameter for each. */
 struct columns {
@@ -15,17 +24,19 @@ static void add_column(struct columns *columns, const char *name, int length)
     sqlite3_str_appendf(columns->parameters, "%s?", separator);
 }
 
-/* Generated columns are hidden here, and computed again in the target. */
+/* Generated columns are left to the target, unless its own table stores them. */
 static struct columns stored_columns(struct transfer *transfer)
 {
     struct columns columns = { sqlite3_str_new(NULL), sqlite3_str_new(NULL) };
-    sqlite3_stmt *query =
-        source_query(transfer, "SELECT name FROM pragma_table_xinfo(%Q) WHERE NOT hidden", transfer->name);
+    sqlite3_stmt *query = source_query(
+        transfer, "SELECT name, hidden FROM pragma_table_xinfo(%Q) WHERE hidden != 1", transfer->name);
 
     while (source_next(transfer, query)) {
         const char *name = source_text(query, 0);
+        bool is_generated = sqlite3_column_int(query, 1);
 
-        add_column(&columns, name, sqlite3_column_bytes(query, 0));
+        if (appends(transfer) ? match_column(transfer, name, is_generated) : !is_generated)
+            add_column(&columns, name, sqlite3_column_bytes(query, 0));
     }
     sqlite3_finalize(query);
     return columns;
@@ -61,6 +72,9 @@ static uint64_t copy_rows(struct transfer *transfer, struct columns *columns, co
 
     sqlite3_free(names);
     sqlite3_free(parameters);
+    summary_add(transfer->summary, "%s %" PRIu64 " row%s %s table \"%s\".",
+                appends(transfer) ? "Added" : "Copied", COUNTED(count), appends(transfer) ? "to" : "into",
+                transfer->name);
     transfer->tables++;
     transfer->rows += count;
     return count;
@@ -76,8 +90,34 @@ static bool has_separate_rowid(struct transfer *transfer)
                          transfer->name);
 }
 
+static void note_new_rowids(struct transfer *transfer)
+{
+    summary_add(transfer->summary, "The rows added to \"%s\" have new rowids.", transfer->name);
+}
+
+/* The table's own rules hold for rows that join it. */
+static void append_rows(struct transfer *transfer)
+{
+    struct columns columns = stored_columns(transfer);
+
+    target_run(transfer, "PRAGMA ignore_check_constraints = OFF");
+    copy_rows(transfer, &columns, "NOT INDEXED");
+    target_run(transfer, "PRAGMA ignore_check_constraints = ON");
+    if (has_separate_rowid(transfer))
+        note_new_rowids(transfer);
+    if (target_run(transfer,
+                   "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
+                   transfer->name))
+        summary_add(transfer->summary, "The database's triggers on \"%s\" saw the added rows.",
+                    transfer->name);
+}
+
 void copy_table(struct transfer *transfer, const char *sql)
 {
+    if (appends(transfer)) {
+        append_rows(transfer);
+        return;
+    }
     target_run(transfer, "%s", sql);
     struct columns columns = stored_columns(transfer);
 
@@ -106,6 +146,27 @@ static void copy_indexed_rows(struct transfer *transfer, struct columns *columns
     sqlite3_free(restriction);
 }
 
+/* Other tables may refer to a full-text table's rowids, so they are kept if none can be taken. */
+static bool can_keep_rowids(struct transfer *transfer)
+{
+    if (!appends(transfer))
+        return true;
+
+    long long least = source_number(transfer, "SELECT min(rowid) FROM \"%w\"", transfer->name);
+
+    if (!target_run(transfer, "SELECT 1 FROM \"%w\" WHERE rowid >= %lld LIMIT 1", transfer->name, least))
+        return true;
+    note_new_rowids(transfer);
+    return false;
+}
+
+/* The content's rows may have new rowids, and triggers may have indexed them already. */
+static void rebuild_index(struct transfer *transfer)
+{
+    target_run(transfer, "INSERT INTO \"%w\"(\"%w\") VALUES ('rebuild')", transfer->name, transfer->name);
+    summary_add(transfer->summary, "Rebuilt the full-text index \"%s\" from its content.", transfer->name);
+}
+
 static void copy_full_text(struct transfer *transfer, struct word content, struct word language)
 {
     if (content.start && !content.length) {
@@ -115,8 +176,12 @@ static void copy_full_text(struct transfer *transfer, struct word content, struc
             "copy of the file, and import that");
         return;
     }
+    if (content.start && (appends(transfer) || is_appended_to(transfer, content.start, content.length))) {
+        rebuild_index(transfer);
+        return;
+    }
     struct columns columns = stored_columns(transfer);
-    const char *rowid = add_rowid(transfer, &columns);
+    const char *rowid = can_keep_rowids(transfer) ? add_rowid(transfer, &columns) : NULL;
 
     if (language.start)
         add_column(&columns, language.start, (int)language.length);
@@ -132,7 +197,7 @@ static void copy_fts3(struct transfer *transfer, const char *sql)
     const char *name = transfer->name, *options = word_is(module_name(sql), "fts4") ? sql : "";
 
     copy_full_text(transfer, module_option(options, "content"), module_option(options, "languageid"));
-    if (has_shadow_table(transfer, "stat"))
+    if (!appends(transfer) && has_shadow_table(transfer, "stat"))
         transfer_rows(
             transfer,
             source_query(transfer, "SELECT 'automerge=' || value FROM \"%w_stat\" WHERE id = 2", name),
@@ -143,9 +208,10 @@ static void copy_fts5(struct transfer *transfer, const char *sql)
 {
     const char *name = transfer->name;
 
-    transfer_rows(transfer,
-                  source_query(transfer, "SELECT k, v FROM \"%w_config\" WHERE k != 'version'", name),
-                  "INSERT INTO \"%w\"(\"%w\", rank) VALUES (?, ?)", name, name);
+    if (!appends(transfer))
+        transfer_rows(transfer,
+                      source_query(transfer, "SELECT k, v FROM \"%w_config\" WHERE k != 'version'", name),
+                      "INSERT INTO \"%w\"(\"%w\", rank) VALUES (?, ?)", name, name);
     copy_full_text(transfer, module_option(sql, "content"), (struct word){ 0 });
 }
 
@@ -172,7 +238,8 @@ void copy_virtual_table(struct transfer *transfer, const char *sql)
 
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         if (word_is(module, modules[i].name)) {
-            target_run(transfer, "%s", sql);
+            if (!appends(transfer))
+                target_run(transfer, "%s", sql);
             if (modules[i].copy)
                 modules[i].copy(transfer, sql);
             return;

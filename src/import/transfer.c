@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shell/interrupt.h"
+#include "shell/progress.h"
+
 enum {
     BATCH_BYTES = 128 * 1024
 };
@@ -28,7 +31,14 @@ void transfer_fail(struct transfer *transfer, ss_status status, const char *form
 
 static void fail_in_source(struct transfer *transfer)
 {
-    transfer_fail(transfer, SS_SQL, "reading it failed: %s", sqlite3_errmsg(transfer->source->db));
+    const struct ss_error *spool_failure = &transfer->source->vfs.failure;
+
+    if (interrupt_pending())
+        transfer_fail(transfer, SS_CANCELLED, "interrupted");
+    else if (spool_failure->status)
+        transfer_fail(transfer, spool_failure->status, "%s", spool_failure->message);
+    else
+        transfer_fail(transfer, SS_SQL, "reading it failed: %s", sqlite3_errmsg(transfer->source->db));
 }
 
 static void check_target(struct transfer *transfer, ss_status status)
@@ -81,7 +91,7 @@ sqlite3_stmt *source_query(struct transfer *transfer, const char *format, ...)
 
 bool source_next(struct transfer *transfer, sqlite3_stmt *query)
 {
-    int code = transfer->status ? SQLITE_DONE : sqlite3_step(query);
+    int code = transfer->status ? SQLITE_DONE : interrupt_pending() ? SQLITE_INTERRUPT : sqlite3_step(query);
 
     if (code != SQLITE_ROW && code != SQLITE_DONE)
         fail_in_source(transfer);
@@ -108,22 +118,47 @@ int64_t source_number(struct transfer *transfer, const char *format, ...)
     return number;
 }
 
-int64_t target_run(struct transfer *transfer, const char *format, ...)
+/* NULL if there is no row. */
+static const struct value *first_row(struct transfer *transfer, struct statement *statement)
 {
     const struct value *row = NULL;
+
+    if (statement) {
+        ss_status status = statement_execute(statement, NULL, 0);
+
+        check_target(transfer, status ? status : statement_next(statement, &row));
+    }
+    return row;
+}
+
+int64_t target_run(struct transfer *transfer, const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
     struct statement *statement = prepare_in_target(transfer, format, arguments);
     va_end(arguments);
-    if (!statement)
-        return 0;
 
-    ss_status status = statement_execute(statement, NULL, 0);
-    check_target(transfer, status ? status : statement_next(statement, &row));
+    const struct value *row = first_row(transfer, statement);
     int64_t number = row && row->type == VALUE_INTEGER ? row->integer : 0;
     check_target(transfer, statement_close(statement));
     return number;
+}
+
+char *target_text(struct transfer *transfer, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    struct statement *statement = prepare_in_target(transfer, format, arguments);
+    va_end(arguments);
+
+    const struct value *row = first_row(transfer, statement);
+    if (row && row->type == VALUE_TEXT && !(text = sqlite3_mprintf("%s", row->bytes)))
+        transfer_fail(transfer, SS_NOMEM, "out of memory");
+    check_target(transfer, statement_close(statement));
+    return text;
 }
 
 static struct value value_at(struct transfer *transfer, sqlite3_stmt *rows, int column)
@@ -169,8 +204,10 @@ static uint64_t send_rows(struct transfer *transfer, sqlite3_stmt *rows, struct 
         for (size_t i = 0; i < count; i++)
             values[i] = value_at(transfer, rows, (int)i);
         check_target(transfer, statement_queue(insert, values));
-        if (statement_queued_bytes(insert) >= BATCH_BYTES)
+        if (statement_queued_bytes(insert) >= BATCH_BYTES) {
             sent += send_batch(transfer, insert);
+            progress_of_rows("importing", transfer->source->name, transfer->rows + sent, 0, 0);
+        }
     }
     free(values);
     return sent + send_batch(transfer, insert);
