@@ -1,0 +1,16 @@
+/* existing.h (untrusted): keeps an imported dump from doubling or dropping what the database had before. The
+ * list of those objects is a temporary table, so it lasts from file to file, and follows a rollback. */
+#pragma once
+
+#include "dump/head.h"
+#include "dump/job.h"
+#include "import/import.h"
+
+#define EXISTING_OBJECTS "temp.sqlshield_existing"
+
+/* Only the first call in a transaction makes the list. */
+void list_existing(struct job *job);
+/* The tables that are not on the list. */
+int64_t count_new_tables(struct job *job);
+/* Does what import->on_existing asks before a statement that names an object. False if it is not to run. */
+bool clear_the_way(struct job *job, struct import *import, const struct head *head);
