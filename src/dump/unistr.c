@@ -3,16 +3,12 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "dump/literal.h"
 #include "dump/tokens.h"
 
 enum {
     CODE_POINT_MAX = 0x10ffff
 };
-
-static void write_literal(struct writer *out, const char *text)
-{
-    write_bytes(out, text, strlen(text));
-}
 
 static void write_utf8(struct writer *out, uint32_t code)
 {
@@ -55,7 +51,7 @@ static bool write_unescaped(struct writer *out, struct text quoted)
         if (!take_escape(&quoted, &code))
             return false;
         if (code == '\0' || code == '\'')
-            write_literal(out, code ? "''" : "'||char(0)||'");
+            write_sql(out, code ? "''" : "'||char(0)||'");
         else
             write_utf8(out, code);
     }
