@@ -25,7 +25,7 @@ static ss_status read_settings(struct reader *request, struct database_settings 
 }
 
 /* The request is in the session's own buffer, which is to keep no secret. */
-static void take_secret(struct reader *request, struct secret *secret)
+void take_secret(struct reader *request, struct secret *secret)
 {
     *secret = (struct secret){ .kind = read_u8(request) };
 
@@ -38,7 +38,7 @@ static void take_secret(struct reader *request, struct secret *secret)
 }
 
 /* SQLite gives some relative names, such as ":memory:", a meaning of their own. */
-static const char *read_path(struct reader *request)
+const char *read_path(struct reader *request)
 {
     size_t size = 0;
     const char *path = read_string(request, &size);

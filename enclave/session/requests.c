@@ -73,6 +73,9 @@ static ss_status dispatch(struct session *session, enum frame_type type, struct 
         { FRAME_ROTATE_KEY, IN(PURPOSE_WRITE), rotate_key },
         { FRAME_VERIFY, IN(PURPOSE_VERIFY), verify_file },
         { FRAME_COPY, IN(PURPOSE_BACK_UP) | IN(PURPOSE_RESTORE), copy_file },
+        { FRAME_TRANSFER, WITH_SQL, transfer_schema },
+        { FRAME_REBUILD, WITH_SQL, rebuild_schema },
+        { FRAME_READ_IMAGE, WITH_SQL, read_image },
     };
     struct vme *vme = session->database.vme;
 

@@ -65,3 +65,9 @@ void end_interrupted_queries(struct session *session);
 /* file_requests.c */
 request_handler open_in_memory, open_file, close_database, list_keys, add_key, rotate_key, verify_file,
     copy_file;
+/* Both fail the request if the field is malformed. The secret is wiped from the request. */
+const char *read_path(struct reader *request);
+void take_secret(struct reader *request, struct secret *secret);
+
+/* copy_requests.c */
+request_handler transfer_schema, rebuild_schema, read_image;

@@ -158,7 +158,10 @@ static int database_file_close(sqlite3_file *base)
     bool log_remains = false;
 
     vme_end_read(&file->view);
-    if (file->view.file != file->vfs->database->file) {
+    if (file->was_lent) {
+        if (file->view.file != file->vfs->lent)
+            vme_file_destroy(file->view.file);
+    } else if (file->view.file != file->vfs->database->file) {
         vme_file_close(file->view.file, &log_remains, &nothing_was_written);
         file->vfs->attached_count--;
     }
@@ -243,11 +246,13 @@ static const sqlite3_io_methods database_methods = {
 static int open_database(struct vfs_file *file, const char *name, int *granted)
 {
     struct vfs *vfs = file->vfs;
+    bool attaches = vfs->opened_main && !vfs->lent;
 
-    file->view.file = vfs->database->file;
-    if (vfs->opened_main && database_attach(vfs->database, name, &file->view.file, &vfs->failure))
+    file->was_lent = vfs->lent != NULL;
+    file->view.file = vfs->lent ? vfs->lent : vfs->database->file;
+    if (attaches && database_attach(vfs->database, name, &file->view.file, &vfs->failure))
         return SQLITE_CANTOPEN;
-    vfs->attached_count += vfs->opened_main;
+    vfs->attached_count += attaches;
     vfs->opened_main = true;
     if (granted && vme_store(file->view.file) && !store_facts(vme_store(file->view.file)).writable)
         *granted = SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_READONLY;

@@ -26,6 +26,8 @@ struct vfs {
     struct database *database;
     bool opened_main;
     unsigned attached_count;
+    /* While it is set, any database that SQLite opens is this file. A handle that outlasts that owns it. */
+    struct vme_file *lent;
     bool awaits_turn;        /* the last lock that was refused was one to write */
     struct ss_error failure; /* the VME's reason for the first failure of this call, if its status is set */
     /* Polled as the database is read, for loops in SQLite that never reach the progress handler. */
@@ -41,6 +43,7 @@ struct vfs_file {
     sqlite3_file base;
     struct vfs *vfs;
     struct vme_view view;
+    bool was_lent;
 };
 
 int vfs_result(struct vfs *vfs, ss_status status);

@@ -1,8 +1,5 @@
 /* backup.c (untrusted): the `backup` command. */
-#include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "cli/copy.h"
 #include "client/shell_word.h"
@@ -10,34 +7,6 @@
 enum {
     REPLACE
 };
-
-enum {
-    HEADER_FLAGS_AT = 44,
-    HEADER_FLAG_BACKUP = 2
-};
-
-static bool is_backup_header(int file, off_t offset)
-{
-    uint8_t header[HEADER_FLAGS_AT + sizeof(uint32_t)] = { 0 };
-    struct reader flags = reader_of(header + HEADER_FLAGS_AT, sizeof(uint32_t));
-
-    return pread(file, header, sizeof header, offset) == sizeof header &&
-           memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0 && read_u32(&flags) & HEADER_FLAG_BACKUP;
-}
-
-/* Nothing authenticates this. It guards against a slip of the hand only. */
-static bool looks_like_a_backup(const char *path)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-    if (file < 0)
-        return false;
-
-    bool found = is_backup_header(file, 0) || is_backup_header(file, HEADER_BYTES);
-
-    close(file);
-    return found;
-}
 
 static ss_status warn_unless_recoverable(struct client *client, const char *database,
                                          const struct key_source *key)

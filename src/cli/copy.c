@@ -1,6 +1,5 @@
 #include "cli/copy.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "host/disk.h"
@@ -13,38 +12,31 @@ static ss_status refuse_existing(const struct copy *copy)
 
 ss_status copy_check(const struct copy *copy)
 {
-    struct stat source, destination;
+    struct stat destination;
 
     if (stat(copy->destination, &destination) != 0)
         return SS_OK;
     if (!S_ISREG(destination.st_mode))
         return report_failure(SS_INVALID, "%s is %s: name a file to write", copy->destination,
                               S_ISDIR(destination.st_mode) ? "a folder" : "a device, pipe or socket");
-    if (stat(copy->source, &source) == 0 && source.st_dev == destination.st_dev &&
-        source.st_ino == destination.st_ino)
+    if (is_same_file(copy->source, copy->destination))
         return report_failure(SS_INVALID, "%s and %s are the same file: choose another name", copy->source,
                               copy->destination);
     return destination.st_size > 0 && !copy->replaces ? refuse_existing(copy) : SS_OK;
 }
 
-/* Both paths are real ones. The log need not exist yet: the next writer would take the file for it. */
-static bool is_log_of(const char *path, const char *database)
+ss_status copy_begin(struct copy *copy, const struct client *source)
 {
-    return strncmp(path, database, strlen(database)) == 0 && strcmp(path + strlen(database), LOG_SUFFIX) == 0;
+    struct ss_error error;
+
+    return client_begin_copy(source, &copy->file, copy->destination, &error) ? report_error(&error) : SS_OK;
 }
 
 ss_status copy_write(struct copy *copy, struct client *source)
 {
-    struct ss_error error;
+    ss_status status = copy_begin(copy, source);
 
-    if (new_file_begin(&copy->file, copy->destination, &error))
-        return report_error(&error);
-    if (is_log_of(copy->file.destination, client_path(source)) ||
-        is_log_of(client_path(source), copy->file.destination))
-        return report_failure(SS_INVALID,
-                              "%s and %s are the names of a database and its log: choose another name",
-                              copy->source, copy->destination);
-    return report_outcome(source, client_copy(source, &copy->file, &copy->result));
+    return status ? status : report_outcome(source, client_copy(source, &copy->file, &copy->result));
 }
 
 ss_status copy_publish(struct copy *copy)

@@ -1,5 +1,5 @@
-/* copy.h (untrusted): what `backup` and `restore` share. A copy is made under a temporary name, so a failure
- * leaves whatever was at its destination. */
+/* copy.h (untrusted): what `backup`, `restore` and `export` share. A copy is made under a temporary name, so
+ * a failure leaves whatever was at its destination. */
 #pragma once
 
 #include "cli/operation.h"
@@ -14,6 +14,8 @@ struct copy {
 
 /* Refuses a destination that must not be written, before any key is asked for. */
 ss_status copy_check(const struct copy *copy);
-/* Has the open source written to the temporary file. Discard that file whatever the result. */
+/* Makes the temporary file. Discard that file whatever the result. */
+ss_status copy_begin(struct copy *copy, const struct client *source);
+/* The same, and has the open source written to it. */
 ss_status copy_write(struct copy *copy, struct client *source);
 ss_status copy_publish(struct copy *copy);

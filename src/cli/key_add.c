@@ -25,17 +25,6 @@ struct addition {
     uint32_t number;
 };
 
-static ss_status obtain_passphrase(struct addition *addition, struct ss_error *error)
-{
-    struct key_source source = { .kind = SLOT_PASSPHRASE, .path = addition->path };
-
-    if (key_source_read(&source, addition->database, true, &addition->secret, error))
-        return error->status;
-    if (addition->secret.kind != SLOT_PASSPHRASE)
-        return ss_fail(error, SS_INVALID, "that is a recovery key: choose a passphrase of your own");
-    return SS_OK;
-}
-
 static ss_status obtain_secret(struct addition *addition, struct ss_error *error)
 {
     ss_status status = SS_OK;
@@ -43,7 +32,7 @@ static ss_status obtain_secret(struct addition *addition, struct ss_error *error
     if (addition->kind == SLOT_KEY_FILE)
         status = key_file_obtain(addition->path, &addition->secret, &addition->key_file, error);
     else if (addition->kind == SLOT_PASSPHRASE)
-        status = obtain_passphrase(addition, error);
+        status = new_passphrase_read(addition->path, addition->database, &addition->secret, error);
     else if (addition->kind == SLOT_RECOVERY)
         status = key_generate(SLOT_RECOVERY, &addition->secret, error);
     addition->secret.kind = addition->kind;
@@ -149,8 +138,6 @@ const struct operation key_add_operation = {
                 .most_operands = 3,
                 .key_flags = OWNER_KEY_FLAGS,
                 .flags = { [LABEL] = { "--label", "TEXT", "A name for the key in `key list`" },
-                           [NEW_PASSPHRASE_FILE] = { "--new-passphrase-file", "FILE",
-                                                     "Read the new passphrase from the first line of "
-                                                     "FILE" } } },
+                           [NEW_PASSPHRASE_FILE] = NEW_PASSPHRASE_FLAG } },
     .run = add_key,
 };

@@ -30,6 +30,8 @@ static const struct command commands[] = {
       NULL },
     { "import", "import DATABASE FILE", "Copy a plain SQLite file into a database", NULL, NULL,
       &import_operation },
+    { "export", "export DATABASE FILE [--plain]", "Write a database for someone else", NULL, NULL,
+      &export_operation },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
     { "verify", "verify DATABASE", "Check every page, and the anchor", NULL, NULL, &verify_operation },
     { "backup", "backup DATABASE FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },

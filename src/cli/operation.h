@@ -12,8 +12,13 @@ struct operation {
     int (*run)(const struct command_line *line); /* returns the exit status */
 };
 
-extern const struct operation adopt_operation, backup_operation, import_operation, log_operation,
-    restore_operation, verify_operation;
+extern const struct operation adopt_operation, backup_operation, export_operation, import_operation,
+    log_operation, restore_operation, verify_operation;
+
+#define NEW_PASSPHRASE_FLAG                                                                                  \
+    {                                                                                                        \
+        "--new-passphrase-file", "FILE", "Read the new passphrase from the first line of FILE"               \
+    }
 
 /* argv[0] is the operation's name. Returns the exit status. */
 int run_operation(const struct operation *operation, char **argv);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/internal.h"
+#include "host/disk.h"
 
 enum {
     FIRST_RECEIVE = 1024, /* enough for most replies; a buffer that has grown takes more */
@@ -169,16 +170,56 @@ static void hand_over_failure(struct client *client, struct ss_error *error)
     }
 }
 
+ss_status client_connect(uint64_t heap_size, struct client **client, struct ss_error *error)
+{
+    if (!(*client = calloc(1, sizeof **client)))
+        return ss_fail(error, SS_NOMEM, "out of memory");
+
+    ss_status status = transport_open_local(heap_size, &(*client)->transport, error);
+
+    if (status) {
+        client_close(*client);
+        *client = NULL;
+    }
+    return status;
+}
+
+static void keep_secret(struct client *client, const struct secret *secret)
+{
+    client->kept_secret = *secret;
+    client->key.secret = &client->kept_secret;
+}
+
+static void remember_key(struct client *client, const struct key_source *key)
+{
+    client->key = *key;
+    if (key->path && format_path(client->key_path, "%s", key->path))
+        client->key.path = client->key_path;
+    if (key->secret)
+        keep_secret(client, key->secret);
+}
+
+ss_status client_read_key(struct client *client, const char *subject, bool is_new, struct secret *secret)
+{
+    struct stat file;
+
+    if (key_source_read(&client->key, subject, is_new, secret, &client->error))
+        return client->error.status;
+    if (client->key.path && stat(client->key.path, &file) == 0 && !S_ISREG(file.st_mode))
+        keep_secret(client, secret);
+    return SS_OK;
+}
+
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,
                       struct ss_error *error)
 {
-    struct client *opened = calloc(1, sizeof *opened);
+    struct client *opened = NULL;
 
     *client = NULL;
-    if (!opened)
-        return ss_fail(error, SS_NOMEM, "out of memory");
-    if (transport_open_local(options->heap_size, &opened->transport, &opened->error) ||
-        open_database(opened, target, options)) {
+    if (client_connect(options->heap_size, &opened, error) || !opened)
+        return error->status;
+    remember_key(opened, &options->key);
+    if (open_database(opened, target, options)) {
         hand_over_failure(opened, error);
         client_close(opened);
         return error->status;
@@ -192,7 +233,7 @@ ss_status client_close_database(struct client *client)
     if (!client->must_close)
         return SS_OK;
     client->must_close = false;
-    client->transport->set_cancelled(client->transport, false);
+    client_start_afresh(client);
     return client_request(client, frame_begin(&client->requests, FRAME_CLOSE), (struct answer){ 0 });
 }
 
@@ -204,6 +245,7 @@ void client_close(struct client *client)
     if (client->transport)
         client->transport->close(client->transport);
     writer_free(&client->requests);
+    secret_wipe(&client->kept_secret);
     free(client);
 }
 
@@ -228,6 +270,19 @@ const char *client_take_notice(struct client *client)
 
     client->has_notice = false;
     return notice;
+}
+
+void client_pass_notice(struct client *from, struct client *to)
+{
+    const char *notice = client_take_notice(from);
+
+    if (notice)
+        client_add_notice(to, "%s", notice);
+}
+
+void client_start_afresh(struct client *client)
+{
+    client->transport->set_cancelled(client->transport, false);
 }
 
 void client_cancel(struct client *client)

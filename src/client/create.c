@@ -1,7 +1,6 @@
 /* create.c (untrusted): a new database file. Its key is durable before the database is, and the database
  * appears whole or not at all, so no crash leaves a file that nothing opens. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,7 +9,9 @@
 #include "client/internal.h"
 #include "client/maintenance.h"
 #include "client/shell_word.h"
+#include "host/anchor_file.h"
 #include "host/disk.h"
+#include "host/places.h"
 
 struct creation {
     const char *target;
@@ -29,13 +30,15 @@ void name_the_destination(struct ss_error *error, const struct new_file *file)
                 file->destination, found + strlen(file->temporary));
 }
 
-static ss_status obtain_secret(struct creation *creation, struct secret *secret, struct ss_error *error)
+static ss_status obtain_secret(struct client *client, struct creation *creation, struct secret *secret)
 {
-    const struct key_source *source = &creation->options->key;
+    const struct key_source *source = &client->key;
+    bool uses_home = source->secret && source->secret->kind == SLOT_NONE;
+    bool is_key_file = source->kind == SLOT_NONE || source->kind == SLOT_KEY_FILE;
 
-    if (!source->secret && (source->kind == SLOT_NONE || source->kind == SLOT_KEY_FILE))
-        return key_file_obtain(source->path, secret, &creation->key_file, error);
-    return key_source_read(source, creation->target, true, secret, error);
+    if (uses_home || (!source->secret && is_key_file))
+        return key_file_obtain(source->path, secret, &creation->key_file, &client->error);
+    return client_read_key(client, creation->target, true, secret);
 }
 
 /* A key in the home is this process's alone. A named one may also serve whoever won the race, and either may
@@ -65,12 +68,10 @@ static void announce(struct client *client, const struct creation *creation, con
 
 static bool is_a_log(const char *path)
 {
-    char magic[sizeof LOG_MAGIC] = "";
-    int descriptor = open_regular(path, O_RDONLY | O_NOFOLLOW);
+    struct stat file;
 
-    read_at(descriptor, magic, sizeof magic, 0);
-    close_quietly(descriptor);
-    return memcmp(magic, LOG_MAGIC, sizeof magic) == 0;
+    return lstat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+           file_starts_with(path, LOG_MAGIC, sizeof LOG_MAGIC);
 }
 
 /* The log is looked for first: else one that the winner of a race has just begun could be taken for it. */
@@ -131,11 +132,67 @@ ss_status client_create_file(struct client *client, const char *target, const st
     ss_status status = new_file_begin(&creation.file, target, &client->error);
 
     if (!status)
-        status = obtain_secret(&creation, secret, &client->error);
+        status = obtain_secret(client, &creation, secret);
     if (!status)
         status = fill_and_publish(client, &creation, secret);
     new_file_discard(&creation.file);
     if (options->key.kind == SLOT_NONE && !options->key.secret)
         secret_wipe(secret); /* whichever process made the file, the home has its key */
+    return status;
+}
+
+/* The client's own session is taken, so another makes the empty database. */
+static ss_status fill_copy(struct client *client, const char *schema, const struct creation *creation,
+                           const struct secret *secret, uint8_t id[DATABASE_ID_BYTES])
+{
+    const char *path = creation->file.temporary;
+    struct client *maker = NULL;
+    ss_status status = client_connect(0, &maker, &client->error);
+
+    if (status)
+        return status;
+    if ((status = client_request_file(maker, path, creation->options, PURPOSE_CREATE, secret)))
+        client->error = maker->error;
+    memcpy(id, maker->database.id, DATABASE_ID_BYTES);
+    client_close(maker);
+    if (!status)
+        status = client_transfer(client, schema, &(struct other_file){ path, PURPOSE_WRITE, id, secret });
+    if (status)
+        name_the_destination(&client->error, &creation->file);
+    return status ? status : set_stray_log_aside(client, creation->file.destination);
+}
+
+/* The database that the home last saw at the path is superseded, so that to put it back is a rollback. */
+static ss_status publish_copy(struct client *client, struct creation *creation, const uint8_t *id,
+                              bool replaces)
+{
+    if ((replaces ? new_file_replace : new_file_publish)(&creation->file, &client->error))
+        return client->error.status;
+    if (replaces)
+        remove_log_of_replaced(creation->file.destination);
+    return place_supersede(creation->target, id, &client->error);
+}
+
+ss_status client_create_copy(struct client *client, const char *schema, const char *target,
+                             const struct key_source *key, bool replaces)
+{
+    struct creation creation = { .target = target, .options = &(struct client_options){ .key = *key } };
+    struct secret secret = { 0 };
+    uint8_t id[DATABASE_ID_BYTES] = { 0 };
+    bool has_own_key = key == &client->key;
+    ss_status status = client_begin_copy(client, &creation.file, target, &client->error);
+
+    if (!status)
+        status = has_own_key ? obtain_secret(client, &creation, &secret)
+                             : key_source_read(key, target, true, &secret, &client->error);
+    if (!status && (status = fill_copy(client, schema, &creation, &secret, id))) {
+        anchor_file_remove(id);
+        if (creation.key_file.is_new && !key->path)
+            unlink(creation.key_file.path);
+    }
+    if (!status && !(status = publish_copy(client, &creation, id, replaces)) && has_own_key)
+        announce(client, &creation, &secret);
+    new_file_discard(&creation.file);
+    secret_wipe(&secret);
     return status;
 }

@@ -16,7 +16,19 @@ struct client {
     char path[PATH_MAX]; /* "" for a database in memory */
     struct database_info database;
     bool must_close;
+    /* The key flags of its opening, for other files. A secret is kept only if it cannot be read again. */
+    struct key_source key;
+    char key_path[PATH_MAX];
+    struct secret kept_secret;
 };
+
+/* A client that has opened nothing yet. */
+ss_status client_connect(uint64_t heap_size, struct client **client, struct ss_error *error);
+/* Forgets an earlier client_cancel. */
+void client_start_afresh(struct client *client);
+/* key_source_read, of the client's key flags. */
+ss_status client_read_key(struct client *client, const char *subject, bool is_new, struct secret *secret);
+void client_pass_notice(struct client *from, struct client *to);
 
 /* Sends the request that frame_begin started at `start`, with any before it. With `reply`, waits for the
  * answer, stores it there and points `items` at its items. */
@@ -32,11 +44,17 @@ size_t client_begin_open(struct client *client, enum frame_type type, const stru
 /* Adds a secret to the request, which is wiped once sent. One string of `text_size` bytes may follow. */
 void client_write_secret(struct client *client, const struct secret *secret, size_t text_size);
 
+struct image {
+    const struct new_file *file;
+    uint64_t written, size;
+};
+
 /* Where a reply's items go; NULL for those that it cannot hold. */
 struct answer {
     struct database_info *database;
     struct key_slots *keys;
     struct verification *verification;
+    struct image *image;
 };
 
 /* Sends a request that is not SQL, and reads all of its reply. */
@@ -48,6 +66,22 @@ ss_status client_open_file(struct client *client, const char *target, const stru
 /* Succeeds too if another process was quicker. Leaves in `secret` what to open the file with. */
 ss_status client_create_file(struct client *client, const char *target, const struct client_options *options,
                              struct secret *secret);
+/* A new database with the contents of the client's schema. Only one under the client's own key is announced.
+ */
+ss_status client_create_copy(struct client *client, const char *schema, const char *target,
+                             const struct key_source *key, bool replaces);
+
+struct other_file {
+    const char *path;     /* the real one */
+    enum purpose purpose; /* to write, the schema is copied to the file; else the file to the schema */
+    const uint8_t *id;
+    const struct secret *secret;
+};
+
+ss_status client_transfer(struct client *client, const char *schema, const struct other_file *other);
+
+/* False unless the home expects a database at `path`. */
+bool recall_database(const char *path, uint8_t id[DATABASE_ID_BYTES]);
 /* Before a database is put where there is none: a log under its name may be all that holds another's commits.
  */
 ss_status set_stray_log_aside(struct client *client, const char *database);

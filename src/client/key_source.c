@@ -55,6 +55,19 @@ ss_status key_source_read(const struct key_source *source, const char *subject, 
     return take_recovery_key(secret, is_recovery, error);
 }
 
+ss_status new_passphrase_read(const char *path, const char *subject, struct secret *secret,
+                              struct ss_error *error)
+{
+    struct question question = { "passphrase", subject, "--new-passphrase-file", .twice = true };
+
+    *secret = (struct secret){ .kind = SLOT_PASSPHRASE };
+    if (passphrase_read(path, &question, secret, error) || take_recovery_key(secret, false, error))
+        return error->status;
+    if (secret->kind != SLOT_PASSPHRASE)
+        return ss_fail(error, SS_INVALID, "that is a recovery key: choose a passphrase of your own");
+    return SS_OK;
+}
+
 struct key_option key_source_option(const struct key_source *source)
 {
     struct key_option option = { "" };

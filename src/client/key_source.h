@@ -19,6 +19,10 @@ struct key_source {
 ss_status key_source_read(const struct key_source *source, const char *subject, bool is_new,
                           struct secret *secret, struct ss_error *error);
 
+/* A passphrase for a new slot, from --new-passphrase-file's `path`, or with NULL from the terminal. */
+ss_status new_passphrase_read(const char *path, const char *subject, struct secret *secret,
+                              struct ss_error *error);
+
 struct key_option {
     char text[sizeof " --key-file " + SS_MESSAGE_MAX];
 };

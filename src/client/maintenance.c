@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "client/internal.h"
+#include "host/disk.h"
 #include "host/key_files.h"
 
 static void read_database(struct reader *items, struct database_info *database)
@@ -44,6 +45,20 @@ static bool read_damage(struct reader *items, struct verification *verification)
     return damage->owner;
 }
 
+static bool write_image(struct reader *items, struct image *image)
+{
+    image->size = read_u64(items);
+
+    size_t size = read_u32(items);
+    const uint8_t *bytes = read_bytes(items, size);
+
+    items->failed |= !size && image->written < image->size;
+    if (!items->failed && !write_at(image->file->descriptor, bytes, size, image->written))
+        return false;
+    image->written += size;
+    return true;
+}
+
 /* An item that `answer` has no place for ends the loop, and is then found malformed. */
 static ss_status read_answer(struct client *client, struct reader *items, const struct answer *answer)
 {
@@ -62,6 +77,9 @@ static ss_status read_answer(struct client *client, struct reader *items, const 
         } else if (item == ITEM_DAMAGE && verification) {
             if (!read_damage(items, verification))
                 return client_out_of_memory(client);
+        } else if (item == ITEM_IMAGE && answer->image) {
+            if (!write_image(items, answer->image))
+                return disk_fail(&client->error, "write", answer->image->file->destination);
         } else if (item == ITEM_MORE && verification) {
             verification->has_more = true;
         } else {
@@ -155,6 +173,24 @@ void verification_free(struct verification *verification)
     for (size_t i = 0; i < verification->damage_count; i++)
         free(verification->damage[i].owner);
     free(verification->damage);
+}
+
+/* Both paths are real ones. The log need not exist yet: the next writer would take the file for it. */
+static bool is_log_of(const char *path, const char *database)
+{
+    return strncmp(path, database, strlen(database)) == 0 && strcmp(path + strlen(database), LOG_SUFFIX) == 0;
+}
+
+ss_status client_begin_copy(const struct client *client, struct new_file *file, const char *destination,
+                            struct ss_error *error)
+{
+    if (new_file_begin(file, destination, error))
+        return error->status;
+    if (is_log_of(file->destination, client->path) || is_log_of(client->path, file->destination))
+        return ss_fail(error, SS_INVALID,
+                       "%s and %s are the names of a database and its log: choose another name", client->path,
+                       destination);
+    return SS_OK;
 }
 
 ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy)

@@ -46,6 +46,11 @@ struct verification {
 ss_status client_verify_step(struct client *client, struct verification *verification);
 void verification_free(struct verification *verification);
 
+/* Whether `path` starts as a backup does. Nothing authenticates that. */
+bool looks_like_a_backup(const char *path);
+/* new_file_begin, for a copy of the client's database: neither may have the name of the other's log. */
+ss_status client_begin_copy(const struct client *client, struct new_file *file, const char *destination,
+                            struct ss_error *error);
 /* Fills a file that has just been begun with a backup of a database, or a database from a backup. */
 ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy);
 

@@ -54,7 +54,7 @@ ss_status client_request_file(struct client *client, const char *path, const str
 
 static const uint8_t no_database[DATABASE_ID_BYTES];
 
-static bool recall_database(const char *path, uint8_t id[DATABASE_ID_BYTES])
+bool recall_database(const char *path, uint8_t id[DATABASE_ID_BYTES])
 {
     return place_recall(path, id) && memcmp(id, no_database, DATABASE_ID_BYTES) != 0;
 }
@@ -165,7 +165,7 @@ static ss_status find_and_open(struct client *client, struct opening *opening)
     if (!status && is_wanting)
         status = client_create_file(client, opening->target, opening->options, &secret);
     else if (!status)
-        status = key_source_read(&opening->options->key, opening->target, false, &secret, &client->error);
+        status = client_read_key(client, opening->target, false, &secret);
     if (!status)
         status = open_existing(client, opening, &secret);
     secret_wipe(&secret);

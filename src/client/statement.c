@@ -17,11 +17,6 @@ struct statement {
     struct writer queue;
 };
 
-static void start_afresh(struct client *client)
-{
-    client->transport->set_cancelled(client->transport, false);
-}
-
 /* No count can be true that is greater than the bytes left. */
 static size_t read_count(struct reader *items)
 {
@@ -104,7 +99,7 @@ ss_status client_prepare(struct client *client, const char *sql, size_t size, st
     if (!prepared)
         return client_out_of_memory(client);
     prepared->client = client;
-    start_afresh(client);
+    client_start_afresh(client);
 
     ss_status status = request_description(prepared, sql, size, &length);
     if (used)
@@ -195,7 +190,7 @@ ss_status statement_execute(struct statement *statement, const struct value *par
         return statement->client->error.status;
 
     size_t start = begin_request(statement, FRAME_EXECUTE);
-    start_afresh(statement->client);
+    client_start_afresh(statement->client);
     write_parameters(&statement->client->requests, parameters, count);
     return request_rows(statement, start);
 }
@@ -255,7 +250,7 @@ ss_status statement_run_batch(struct statement *statement, size_t *done)
         return client->error.status;
 
     size_t start = begin_request(statement, FRAME_BATCH);
-    start_afresh(client);
+    client_start_afresh(client);
     forget_rows(statement);
     write_bytes(&client->requests, statement->queue.bytes, statement->queue.size);
 

@@ -24,6 +24,9 @@ enum frame_type {
     FRAME_ROTATE_KEY = 11,
     FRAME_VERIFY = 12,
     FRAME_COPY = 13,
+    FRAME_TRANSFER = 14,
+    FRAME_REBUILD = 15,
+    FRAME_READ_IMAGE = 16,
     FRAME_REPLY = 128,
 };
 
@@ -41,6 +44,7 @@ enum reply_item {
     ITEM_KEY = 9,
     ITEM_PROGRESS = 10,
     ITEM_DAMAGE = 11,
+    ITEM_IMAGE = 12,
 };
 
 /* What a file is opened for. Each allows its own requests. */

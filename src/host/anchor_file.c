@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "host/disk.h"
 #include "host/home.h"
@@ -98,13 +99,27 @@ static int64_t fail(const struct anchor *anchor, const char *action, struct ss_e
     return HOST_FAILED;
 }
 
-static int64_t open_anchor(struct anchor *anchor, int flags, struct ss_error *error)
+static ss_status locate(const uint8_t *id, char path[PATH_MAX], struct ss_error *error)
 {
     char name[sizeof ANCHOR_FOLDER "/" + 2 * DATABASE_ID_BYTES] = ANCHOR_FOLDER "/";
 
-    hex_encode(anchor->id, DATABASE_ID_BYTES, name + strlen(name));
+    hex_encode(id, DATABASE_ID_BYTES, name + strlen(name));
+    return home_path(name, path, error);
+}
+
+void anchor_file_remove(const uint8_t id[DATABASE_ID_BYTES])
+{
+    struct ss_error ignored;
+    char path[PATH_MAX];
+
+    if (locate(id, path, &ignored) == SS_OK)
+        unlink(path);
+}
+
+static int64_t open_anchor(struct anchor *anchor, int flags, struct ss_error *error)
+{
     anchor->descriptor = -1;
-    if (home_path(name, anchor->path, error) != SS_OK)
+    if (locate(anchor->id, anchor->path, error) != SS_OK)
         return HOST_FAILED;
     anchor->descriptor = open_without_waiting(anchor->path, flags);
     if (anchor->descriptor >= 0)

@@ -16,6 +16,8 @@ int64_t anchor_file_answer(const uint8_t id[DATABASE_ID_BYTES], enum anchor_read
 /* An `expected` of all zeroes creates it. */
 int64_t anchor_file_move(const uint8_t id[DATABASE_ID_BYTES], const uint8_t expected[ANCHOR_BYTES],
                          const uint8_t next[ANCHOR_BYTES], struct ss_error *error);
+/* Only for a database that never had a name. */
+void anchor_file_remove(const uint8_t id[DATABASE_ID_BYTES]);
 
 /* Whether `name`, a path within the home, and these contents are an anchor's; if so, whose and with what
  * value. */

@@ -161,6 +161,25 @@ bool read_file(const char *path, size_t limit, struct writer *contents)
     return done;
 }
 
+bool is_same_file(const char *one, const char *other)
+{
+    struct stat first, second;
+
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool file_starts_with(const char *path, const void *bytes, size_t size)
+{
+    uint8_t start[64];
+    int descriptor = open_regular(path, O_RDONLY);
+    bool matches = size <= sizeof start && read_at(descriptor, start, size, 0) == (ssize_t)size &&
+                   memcmp(start, bytes, size) == 0;
+
+    close_quietly(descriptor);
+    return matches;
+}
+
 bool is_unchanged(const struct stat *before, const struct stat *now)
 {
     return now->st_size == before->st_size && now->st_mtime == before->st_mtime &&

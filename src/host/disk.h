@@ -11,6 +11,8 @@
 
 /* A database's log is named by its real path and this. */
 #define LOG_SUFFIX "-log"
+/* What a plain SQLite file starts with, NUL included. */
+#define SQLITE_MAGIC "SQLite format 3"
 
 /* SS_HOST, with "cannot ACTION PATH: CAUSE" and the fix if there is one. Keeps errno. */
 ss_status disk_fail(struct ss_error *error, const char *action, const char *path);
@@ -35,6 +37,11 @@ bool read_file(const char *path, size_t limit, struct writer *contents);
 
 /* The owner, group and mode of the file at `model`, if there is one, as far as they can be given. */
 void copy_permissions(const char *model, int descriptor);
+
+/* Under whatever names. False if either is missing. */
+bool is_same_file(const char *one, const char *other);
+/* Whether it is a regular file, and these are its first bytes; 64 at most. */
+bool file_starts_with(const char *path, const void *bytes, size_t size);
 
 /* Whether a file has the same size and time of change at two moments. */
 bool is_unchanged(const struct stat *before, const struct stat *now);

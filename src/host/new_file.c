@@ -36,6 +36,7 @@ ss_status new_file_begin(struct new_file *file, const char *destination, struct 
     ss_status status = real_path(destination, file->destination, error);
 
     file->temporary[0] = '\0';
+    file->stays_private = false;
     if (status != SS_OK)
         return status;
     folder_of(file->destination, folder);
@@ -112,7 +113,8 @@ static ss_status finish(struct new_file *file, bool (*move)(const char *from, co
 {
     if (!file->temporary[0])
         return ss_fail(error, SS_INVALID, "no new file is in progress");
-    copy_permissions(file->destination, file->descriptor);
+    if (!file->stays_private)
+        copy_permissions(file->destination, file->descriptor);
 
     bool moved = sync_data(file->descriptor) && move(file->temporary, file->destination);
 

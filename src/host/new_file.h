@@ -17,6 +17,7 @@ struct new_file {
     char temporary[PATH_MAX];   /* absolute; "" once published or discarded */
     char destination[PATH_MAX]; /* absolute, with links followed, dangling ones too */
     int descriptor;             /* of the temporary file */
+    bool stays_private; /* set after the beginning: it takes no owner or mode from a file that it replaces */
 };
 
 /* Makes the temporary file: empty, mode 0600. */

@@ -9,8 +9,6 @@
 #include "host/real_path.h"
 #include "shell/interrupt.h"
 
-#define SQLITE_MAGIC "SQLite format 3"
-
 enum {
     READ_VERSION_AT = 19,
     WAL_VERSION = 2,

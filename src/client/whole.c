@@ -1,0 +1,212 @@
+#include "client/whole.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "client/internal.h"
+#include "host/anchor_file.h"
+#include "host/disk.h"
+#include "host/key_files.h"
+
+enum {
+    HEADER_FLAGS_AT = 44,
+    HEADER_FLAG_BACKUP = 2
+};
+
+static bool is_backup_header(int file, uint64_t offset)
+{
+    uint8_t header[HEADER_FLAGS_AT + sizeof(uint32_t)] = { 0 };
+    struct reader flags = reader_of(header + HEADER_FLAGS_AT, sizeof(uint32_t));
+
+    return read_at(file, header, sizeof header, offset) == sizeof header &&
+           memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0 && read_u32(&flags) & HEADER_FLAG_BACKUP;
+}
+
+bool looks_like_a_backup(const char *path)
+{
+    int file = open_regular(path, O_RDONLY);
+    bool found = is_backup_header(file, 0) || is_backup_header(file, HEADER_BYTES);
+
+    close_quietly(file);
+    return found;
+}
+
+enum file_kind guess_file_kind(const char *path)
+{
+    uint8_t id[DATABASE_ID_BYTES];
+    struct stat file;
+
+    if (stat(path, &file) != 0)
+        return FILE_NONE;
+    if (!S_ISREG(file.st_mode) || recall_database(path, id))
+        return FILE_DATABASE;
+    if (!file.st_size)
+        return FILE_NONE;
+    if (file_starts_with(path, SQLITE_MAGIC, sizeof SQLITE_MAGIC))
+        return FILE_PLAIN;
+    return looks_like_a_backup(path) ? FILE_BACKUP : FILE_DATABASE;
+}
+
+ss_status client_transfer(struct client *client, const char *schema, const struct other_file *other)
+{
+    size_t start = frame_begin(&client->requests, FRAME_TRANSFER);
+
+    write_text(&client->requests, schema);
+    write_text(&client->requests, other->path);
+    write_u8(&client->requests, (uint8_t)other->purpose);
+    write_bytes(&client->requests, other->id, DATABASE_ID_BYTES);
+    client_write_secret(client, other->secret, 0);
+    return client_request(client, start, (struct answer){ 0 });
+}
+
+/* A client of its own makes the checks of the path, and learns the id that the enclave is to insist on. */
+static ss_status open_other(struct client *client, const char *path, enum purpose purpose,
+                            struct secret *secret, struct client **other)
+{
+    struct client_options options = { .purpose = purpose, .key = { .secret = secret } };
+    struct ss_error second;
+
+    if (client_read_key(client, path, false, secret))
+        return client->error.status;
+    if (client_open(path, &options, other, &client->error) == SS_REFUSED && secret->kind != SLOT_NONE) {
+        secret_wipe(secret);
+        if (client_open(path, &options, other, &second) && second.status != SS_REFUSED)
+            client->error = second;
+    }
+    if (!*other)
+        return client->error.status;
+    client_pass_notice(*other, client);
+    return SS_OK;
+}
+
+static ss_status transfer_with(struct client *client, const char *schema, const struct client *other,
+                               enum purpose purpose, const struct secret *secret)
+{
+    return client_transfer(client, schema,
+                           &(struct other_file){ other->path, purpose, other->database.id, secret });
+}
+
+/* A `cp` of the open database shares its anchor, so a commit there would make the open one an old copy. */
+static ss_status save_over(struct client *client, const char *schema, const char *target)
+{
+    struct secret secret = { 0 };
+    struct client *other = NULL;
+    ss_status status = open_other(client, target, PURPOSE_WRITE, &secret, &other);
+
+    if (!status && other->database.read_only)
+        status = ss_fail(&client->error, SS_HOST, "%s cannot be written: check its permissions", target);
+    else if (!status && memcmp(other->database.id, client->database.id, DATABASE_ID_BYTES) == 0)
+        status = client_create_copy(client, schema, target, &client->key, true);
+    else if (!status)
+        status = transfer_with(client, schema, other, PURPOSE_WRITE, &secret);
+    client_close(other);
+    secret_wipe(&secret);
+    return status;
+}
+
+ss_status client_save(struct client *client, const char *schema, const char *target)
+{
+    client_start_afresh(client);
+    if (check_file_name(target, &client->error))
+        return client->error.status;
+    if (is_same_file(client->path, target))
+        return ss_fail(&client->error, SS_INVALID,
+                       "%s is the open database, where every commit is saved already: choose another name",
+                       target);
+
+    enum file_kind kind = guess_file_kind(target);
+
+    return kind == FILE_DATABASE
+               ? save_over(client, schema, target)
+               : client_create_copy(client, schema, target, &client->key, kind != FILE_NONE);
+}
+
+ss_status client_save_new(struct client *client, const char *schema, const char *target,
+                          const struct secret *secret, bool replaces)
+{
+    client_start_afresh(client);
+    return client_create_copy(client, schema, target, &(struct key_source){ .secret = secret }, replaces);
+}
+
+ss_status client_load(struct client *client, const char *schema, const char *source,
+                      struct database_info *source_info)
+{
+    enum purpose purpose = guess_file_kind(source) == FILE_BACKUP ? PURPOSE_RESTORE : PURPOSE_READ;
+    struct secret secret = { 0 };
+    struct client *other = NULL;
+
+    client_start_afresh(client);
+
+    ss_status status = open_other(client, source, purpose, &secret, &other);
+    if (!status) {
+        *source_info = other->database;
+        status = transfer_with(client, schema, other, purpose, &secret);
+    }
+    client_close(other);
+    secret_wipe(&secret);
+    return status;
+}
+
+/* The home gets no key and no place for it, and its anchor only while it lasts. */
+ss_status stage_open(struct stage *stage, struct ss_error *error)
+{
+    const struct client_options options = { .warm_size = 4 * MIB };
+    char never_made[PATH_MAX];
+
+    *stage = (struct stage){ 0 };
+    format_path(never_made, "%s/sqlshield-stage", scratch_folder());
+    if (new_file_begin(&stage->file, never_made, error) || key_generate(SLOT_KEY_FILE, &stage->key, error) ||
+        client_connect(0, &stage->client, error))
+        return error->status;
+
+    struct client *client = stage->client;
+
+    format_path(client->path, "%s", stage->file.temporary);
+    if (client_request_file(client, client->path, &options, PURPOSE_CREATE, &stage->key) ||
+        client_request_file(client, client->path, &options, PURPOSE_WRITE, &stage->key))
+        return (*error = client->error).status;
+    client->must_close = true;
+    return SS_OK;
+}
+
+ss_status client_load_stage(struct client *client, const char *schema, const struct stage *stage)
+{
+    client_start_afresh(client);
+    return transfer_with(client, schema, stage->client, PURPOSE_READ, &stage->key);
+}
+
+void stage_close(struct stage *stage)
+{
+    if (stage->client) {
+        client_close_database(stage->client);
+        anchor_file_remove(stage->client->database.id);
+    }
+    client_close(stage->client);
+    new_file_discard(&stage->file);
+    secret_wipe(&stage->key);
+}
+
+ss_status client_rebuild(struct client *client, const char *schema, const char *name)
+{
+    size_t start = frame_begin(&client->requests, FRAME_REBUILD);
+
+    client_start_afresh(client);
+    write_text(&client->requests, schema);
+    write_text(&client->requests, name);
+    return client_request(client, start, (struct answer){ 0 });
+}
+
+ss_status client_write_image(struct client *client, const char *name, const struct new_file *file)
+{
+    struct image image = { .file = file };
+    ss_status status = SS_OK;
+
+    do {
+        size_t start = frame_begin(&client->requests, FRAME_READ_IMAGE);
+
+        write_text(&client->requests, name);
+        write_u64(&client->requests, image.written);
+        status = client_request(client, start, (struct answer){ .image = &image });
+    } while (!status && image.written < image.size);
+    return status;
+}

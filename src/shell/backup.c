@@ -1,0 +1,137 @@
+#include "shell/backup.h"
+
+#include <string.h>
+
+#include <sqlite3.h>
+
+#include "client/whole.h"
+#include "host/event_log.h"
+#include "import/plain_import.h"
+
+struct request {
+    const char *schema, *path;
+};
+
+static ss_status check_schema(struct client *client, const char *schema)
+{
+    static const char sql[] =
+        "SELECT 1 WHERE ?1 COLLATE NOCASE IN (SELECT name FROM pragma_database_list UNION SELECT 'temp')";
+    struct value name = { .type = VALUE_TEXT, .bytes = schema, .size = strlen(schema) };
+    struct statement *statement = NULL;
+    const struct value *row = NULL;
+    ss_status status = client_prepare(client, sql, strlen(sql), &statement, NULL);
+
+    if (!status && !(status = statement_execute(statement, &name, 1)))
+        status = statement_next(statement, &row);
+    statement_close(statement);
+    if (status || row)
+        return report_client(client, status);
+    return report_failure(SS_INVALID, "unknown database %s; .databases lists them", schema);
+}
+
+/* SQLite says only that the database is locked. */
+static ss_status report_copy(struct client *client, ss_status status)
+{
+    report_notice(client);
+    if (status == SS_BUSY && client_state(client)->in_transaction)
+        return report_failure(status, "a transaction is open: COMMIT or ROLLBACK first");
+    return report_client(client, status);
+}
+
+/* sqlite3's --async asks only for speed. */
+static ss_status read_backup_request(char **arguments, struct request *request)
+{
+    size_t count = 0;
+
+    *request = (struct request){ .path = "main" };
+    for (; *arguments; arguments++) {
+        if (is_option(*arguments, "append"))
+            return report_failure(SS_INVALID,
+                                  "a database cannot be appended to another file: leave out --append");
+        if (is_option(*arguments, "async"))
+            continue;
+        if (**arguments == '-')
+            return report_failure(SS_INVALID, "unknown option: %s", *arguments);
+        *request = (struct request){ .schema = request->path, .path = *arguments };
+        count++;
+    }
+    return count == 1 || count == 2 ? SS_OK : report_usage("backup");
+}
+
+ss_status command_backup(struct shell *shell, char **arguments)
+{
+    struct request request;
+    ss_status status = read_backup_request(arguments, &request);
+
+    if (status || (status = check_schema(shell->client, request.schema)))
+        return status;
+    return report_copy(shell->client, client_save(shell->client, request.schema, request.path));
+}
+
+static ss_status fill_stage(struct import *import, const struct input_file *file)
+{
+    if (!client_run(import->target, "PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")) {
+        if (import_plain_file(import, file))
+            return report_error(&import->error);
+        if (!client_run(import->target, "COMMIT"))
+            return SS_OK;
+    }
+    return report_error(client_error(import->target));
+}
+
+/* The enclave takes no page that it has not written, so the file's rows are imported into a stage first. */
+static ss_status restore_plain(struct client *client, const struct request *request)
+{
+    struct input_file file;
+    struct stage stage = { 0 };
+    struct import import = { 0 };
+    ss_status status = SS_OK;
+
+    if (input_file_open(&file, request->path, &import.error) || stage_open(&stage, &import.error))
+        status = report_error(&import.error);
+    import.target = stage.client;
+    if (!status && !(status = fill_stage(&import, &file)))
+        status = report_copy(client, client_load_stage(client, request->schema, &stage));
+    summary_free(&import.summary);
+    stage_close(&stage);
+    input_file_close(&file);
+    return status;
+}
+
+/* To the anchor a restore is one more commit, so only the log shows that the contents went back in time. */
+static void record_restore(struct client *client, const struct database_info *source)
+{
+    struct event event = { .kind = EVENT_DELIBERATE_RESTORE, .commit_found = source->commit };
+    const struct database_info *database = client_database(client);
+    struct ss_error error;
+
+    if (event_log_add(client_path(client), database->id, &event, &error))
+        report("Warning: the violation log lacks this restore: %s", error.message);
+    if (source->encrypted && !database->encrypted)
+        report(
+            "Warning: %s was opened without encryption; PRAGMA vme_mode = 'CFI' encrypts what it now holds.",
+            client_path(client));
+}
+
+ss_status command_restore(struct shell *shell, char **arguments)
+{
+    if (!arguments[0] || (arguments[1] && arguments[2]))
+        return report_usage("restore");
+
+    struct request request = { arguments[1] ? arguments[0] : "main", arguments[arguments[1] != NULL] };
+    struct client *client = shell->client;
+    struct database_info source = { 0 };
+    ss_status status = check_schema(client, request.schema);
+
+    if (status)
+        return status;
+    if (client_state(client)->in_transaction)
+        return report_copy(client, SS_BUSY);
+    if (guess_file_kind(request.path) == FILE_PLAIN)
+        status = restore_plain(client, &request);
+    else
+        status = report_copy(client, client_load(client, request.schema, request.path, &source));
+    if (!status && client_path(client) && sqlite3_stricmp(request.schema, "main") == 0)
+        record_restore(client, &source);
+    return status;
+}
