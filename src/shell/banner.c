@@ -6,7 +6,7 @@
 #include "shell/result.h"
 
 /* Asks for the mode, because -cmd may have changed it. */
-static ss_status describe_mode(struct shell *shell)
+static ss_status describe_vme_mode(struct shell *shell)
 {
     const struct vme_mode *mode = NULL;
     struct text_list answer = { 0 };
@@ -36,26 +36,35 @@ static ss_status describe_file(struct shell *shell)
     bool has_key = home_holds_any_key(&keys);
 
     printf("Its %s in ", has_key ? "anchor and key are" : "anchor is");
-    output_data(&shell->output, text_of(home));
+    display_write(stdout, text_of(home), true);
     printf(
         "\n%s whoever controls the database's disk, but not whoever controls that folder.\nThe database is ",
         has_key ? "They stop" : "It stops a rollback by");
-    output_data(&shell->output, text_of(client_path(shell->client)));
+    display_write(stdout, text_of(client_path(shell->client)), true);
     fputs(client_database(shell->client)->read_only ? ", read-only." : ".", stdout);
     return SS_OK;
 }
 
-ss_status print_banner(struct shell *shell)
+static ss_status describe(struct shell *shell, const char *ending)
 {
-    printf("sqlshield %s, %s back end\n%s\n", SQLSHIELD_VERSION, backend_name(), backend_protection());
-
-    ss_status status = describe_mode(shell);
+    ss_status status = describe_vme_mode(shell);
 
     if (status == SS_OK && client_database(shell->client))
         status = describe_file(shell);
     else if (status == SS_OK)
         fputs("The database is in memory and ends with this shell.", stdout);
     if (status == SS_OK)
-        puts(" Enter \".help\" for help.");
+        puts(ending);
     return status;
+}
+
+ss_status describe_database(struct shell *shell)
+{
+    return describe(shell, "");
+}
+
+ss_status print_banner(struct shell *shell)
+{
+    printf("sqlshield %s, %s back end\n%s\n", SQLSHIELD_VERSION, backend_name(), backend_protection());
+    return describe(shell, " Enter \".help\" for help.");
 }

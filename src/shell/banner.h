@@ -4,3 +4,5 @@
 #include "shell/state.h"
 
 ss_status print_banner(struct shell *shell);
+/* The part of it that .open changes. */
+ss_status describe_database(struct shell *shell);

@@ -38,7 +38,7 @@ static int read_bare(struct csv_reader *reader, int byte)
     while (!ends_field(reader, byte) && !reader->fields.bytes.failed) {
         int following = next_byte(reader);
 
-        if (byte != '\r' || !ends_row(reader, following))
+        if (byte != '\r' || reader->verbatim || !ends_row(reader, following))
             keep(reader, byte);
         byte = following;
     }
@@ -112,7 +112,7 @@ bool csv_read_record(struct csv_reader *reader)
     text_list_clear(&reader->fields);
     reader->line = reader->lines_ended + 1;
 
-    int byte = reader->started ? next_byte(reader) : skip_byte_order_mark(reader);
+    int byte = reader->started || reader->verbatim ? next_byte(reader) : skip_byte_order_mark(reader);
     bool begun = reader->fields.bytes.size > 0;
 
     reader->started = true;
@@ -120,7 +120,7 @@ bool csv_read_record(struct csv_reader *reader)
         return false;
     for (;; byte = next_byte(reader), begun = false) {
         reader->cut_short = byte == EOF && !begun;
-        byte = byte == '"' && !begun ? read_quoted(reader) : read_bare(reader, byte);
+        byte = byte == '"' && !begun && !reader->verbatim ? read_quoted(reader) : read_bare(reader, byte);
         text_list_finish_entry(&reader->fields);
         if (byte != (unsigned char)reader->column_separator || is_broken(reader))
             return !is_broken(reader);

@@ -9,6 +9,7 @@ struct csv_reader {
     struct source source;
     char column_separator;
     char row_separator;
+    bool verbatim; /* only the separators mean anything */
     size_t lines_ended;
     bool started;
 

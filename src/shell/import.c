@@ -17,8 +17,8 @@ struct import {
     struct shell *shell;
     const char *path;
     const char *table;
-    const char *schema; /* NULL: wherever SQL would find the table, or main for a new one */
-    bool csv;
+    const char *schema;     /* NULL: wherever SQL would find the table, or main for a new one */
+    const char *separators; /* for columns and for rows, from --csv or --ascii; else NULL */
     size_t skip;
     unsigned verbosity;
     struct csv_reader reader;
@@ -29,7 +29,9 @@ static bool parse_arguments(struct import *import, char **arguments)
 {
     for (; *arguments; arguments++) {
         if (is_option(*arguments, "csv"))
-            import->csv = true;
+            import->separators = ",\n";
+        else if (is_option(*arguments, "ascii"))
+            import->separators = "\x1f\x1e";
         else if (is_option(*arguments, "v"))
             import->verbosity++;
         else if (is_option(*arguments, "skip") && parse_count(arguments[1], &import->skip))
@@ -58,40 +60,35 @@ static ss_status take_separator(const char *setting, const char *kind, char *sep
 static ss_status choose_separators(struct import *import)
 {
     struct output *output = &import->shell->output;
+    struct csv_reader *reader = &import->reader;
 
+    if (import->separators) {
+        reader->column_separator = import->separators[0];
+        reader->row_separator = import->separators[1];
+        reader->verbatim = import->separators[0] != ',';
+        return SS_OK;
+    }
+    reader->verbatim = output->mode == find_mode("ascii");
     /* The reader takes CRLF for LF anyway. As in sqlite3, the change outlasts the import. */
-    if (!import->csv && output->mode->print == print_csv && strcmp(output->row_separator, "\r\n") == 0)
+    if (output->mode->print == print_csv && strcmp(output->row_separator, "\r\n") == 0)
         set_setting(output->row_separator, "\n");
 
-    ss_status status = take_separator(import->csv ? "," : output->column_separator, "column",
-                                      &import->reader.column_separator);
+    ss_status status = take_separator(output->column_separator, "column", &reader->column_separator);
 
     if (status != SS_OK)
         return status;
-    return take_separator(import->csv ? "\n" : output->row_separator, "row", &import->reader.row_separator);
-}
-
-/* As a C string. */
-static void print_separator(FILE *out, const char *label, char separator)
-{
-    static const char special[] = "\"\\\f\n\r\t", letters[] = "\"\\fnrt";
-    const char *found = strchr(special, separator);
-
-    if (found)
-        fprintf(out, "%s \"\\%c\"", label, letters[found - special]);
-    else if (separator < ' ' || separator > '~')
-        fprintf(out, "%s \"\\%03o\"", label, (unsigned char)separator);
-    else
-        fprintf(out, "%s \"%c\"", label, separator);
+    return take_separator(output->row_separator, "row", &reader->row_separator);
 }
 
 static void describe_separators(const struct import *import)
 {
-    FILE *out = import->shell->output.file;
+    const struct output *output = &import->shell->output;
 
-    print_separator(out, "Column separator", import->reader.column_separator);
-    print_separator(out, ", row separator", import->reader.row_separator);
-    fputc('\n', out);
+    output_literal(output, "Column separator ");
+    write_c_string(output, (struct text){ &import->reader.column_separator, 1 });
+    output_literal(output, ", row separator ");
+    write_c_string(output, (struct text){ &import->reader.row_separator, 1 });
+    output_literal(output, "\n");
 }
 
 static void report_renames(const struct csv_reader *reader, const struct text_list *names)
@@ -254,7 +251,7 @@ ss_status command_import(struct shell *shell, char **arguments)
         status = source_open(&import.reader.source, import.path);
     if (status != SS_OK)
         return status;
-    if (import.verbosity >= (import.csv ? 2 : 1))
+    if (import.verbosity >= (import.separators ? 2 : 1))
         describe_separators(&import);
     status = load_in_transaction(&import);
     if (status == SS_OK && import.verbosity)

@@ -2,6 +2,7 @@
  * that batch and no more. A line is a dot-command only when no SQL is waiting. */
 #include "shell/input.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,15 +26,35 @@ void input_discard(struct input *input)
     input->has_statement = false;
 }
 
+void echo_input(const struct shell *shell, const char *text)
+{
+    if (!shell->echo)
+        return;
+    output_data(&shell->output, text_of(text));
+    output_literal(&shell->output, "\n");
+}
+
+static void print_changes(const struct shell *shell)
+{
+    const struct client_state *state = client_state(shell->client);
+
+    fprintf(shell->output.file, "changes: %" PRId64 "   total_changes: %" PRId64 "\n", state->changes,
+            state->total_changes);
+}
+
 static ss_status run_waiting(struct shell *shell, struct input *input)
 {
+    echo_input(shell, (char *)input->sql.bytes);
+
     struct timer timer = shell->timer ? timer_now() : (struct timer){ 0 };
     ss_status status = run_sql(shell, (char *)input->sql.bytes, input->origin);
 
-    if (shell->timer)
-        timer_print(&timer, shell->output.file);
+    if (shell->timer) /* as in sqlite3, .output does not take it along */
+        timer_print(&timer, stdout);
+    if (shell->changes && status == SS_OK)
+        print_changes(shell);
     input_discard(input);
-    return shell_settle(shell, status);
+    return shell_settle(shell, redirection_after_sql(shell, status));
 }
 
 ss_status input_finish(struct shell *shell, struct input *input)
@@ -70,12 +91,15 @@ static bool append_line(struct input *input, const char *line)
 
 ss_status input_line(struct shell *shell, struct input *input, char *line)
 {
+    bool starts = !input->sql.size;
+    const char *sql = is_terminator(input, line) ? ";" : line;
+
     input->line_number++;
-    if (!input->sql.size && line[0] == '#')
-        return SS_OK;
-    if (!input->sql.size && line[0] == '.')
-        return shell_settle(shell, run_command(shell, line));
-    if (!append_line(input, is_terminator(input, line) ? ";" : line)) {
+    if (starts && (line[0] == '#' || line[0] == '.')) {
+        echo_input(shell, line);
+        return shell_settle(shell, line[0] == '.' ? run_command(shell, line) : SS_OK);
+    }
+    if (!append_line(input, sql)) {
         ss_status status = shell_settle(shell, report_no_memory());
 
         shell->stopped = true; /* the lines to come would be read as the start of a statement */
@@ -87,6 +111,7 @@ ss_status input_line(struct shell *shell, struct input *input, char *line)
         return SS_OK;
     if (input->has_statement)
         return run_waiting(shell, input);
+    echo_input(shell, starts ? sql : (char *)input->sql.bytes);
     input_discard(input);
     return SS_OK;
 }
@@ -118,7 +143,7 @@ static bool run_next_line(struct shell *shell, struct input *input, const struct
     *status = input_line(shell, input, line->bytes);
     if (*status == SS_CANCELLED || (*status != SS_OK && shell->bail))
         return false;
-    return !shell->stopped && !shell->leaving_input;
+    return !shell->stopped && !shell->leaving_input && !shell->abandoning;
 }
 
 ss_status run_script(struct shell *shell, const struct source *source)
@@ -142,19 +167,24 @@ ss_status run_script(struct shell *shell, const struct source *source)
     return outcome;
 }
 
-ss_status command_read(struct shell *shell, char **arguments)
+ss_status read_script(struct shell *shell, const char *path)
 {
     struct source source;
 
     if (shell->input_depth >= INPUT_DEPTH_MAX)
         return report_failure(SS_INVALID, "more than %d scripts inside one another: does \"%s\" read itself?",
-                              INPUT_DEPTH_MAX, arguments[0]);
+                              INPUT_DEPTH_MAX, path);
 
-    ss_status status = source_open(&source, arguments[0]);
+    ss_status status = source_open(&source, path);
 
     if (status == SS_OK) {
         status = run_script(shell, &source);
         source_close(&source);
     }
     return status;
+}
+
+ss_status command_read(struct shell *shell, char **arguments)
+{
+    return read_script(shell, arguments[0]);
 }

@@ -21,5 +21,10 @@ ss_status input_finish(struct shell *shell, struct input *input);
 /* Drops the SQL that is waiting, and its memory. */
 void input_discard(struct input *input);
 
+/* Prints input back under .echo. */
+void echo_input(const struct shell *shell, const char *text);
+
+/* Runs the script in a file, as .read does. */
+ss_status read_script(struct shell *shell, const char *path);
 /* Runs every line, or those up to the first failure under .bail. Returns the last failure. */
 ss_status run_script(struct shell *shell, const struct source *source);

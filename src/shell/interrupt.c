@@ -56,3 +56,8 @@ void broken_pipe_deliver(void)
     signal(SIGPIPE, SIG_DFL);
     raise(SIGPIPE);
 }
+
+void broken_pipe_forget(void)
+{
+    pipe_broke = false;
+}

@@ -13,3 +13,5 @@ void interrupt_clear(void);
  * two, SIGPIPE only fails the write. */
 void broken_pipe_defer(void);
 void broken_pipe_deliver(void);
+/* For a pipe that was not standard output. */
+void broken_pipe_forget(void);

@@ -9,6 +9,7 @@
 #include "host/about.h"
 #include "shell/commands.h"
 #include "shell/mode.h"
+#include "shell/replacements.h"
 #include "shell/run_sql.h"
 #include "shell/shell.h"
 
@@ -46,7 +47,7 @@ static ss_status flag_cmd(const struct setting *setting)
     return run_argument(setting->shell, setting->value);
 }
 
-/* Unlike .mode, a flag leaves the row separator alone, and -list the column separator too. */
+/* Unlike .mode, most flags leave the separators alone, and -csv the one for rows. */
 static ss_status flag_mode(const struct setting *setting)
 {
     struct output *output = &setting->shell->output;
@@ -57,9 +58,47 @@ static ss_status flag_mode(const struct setting *setting)
     return SS_OK;
 }
 
+static ss_status flag_mode_and_separators(const struct setting *setting)
+{
+    set_setting(setting->shell->output.row_separator, "\n");
+    choose_mode(&setting->shell->output, find_mode(setting->name));
+    return SS_OK;
+}
+
 static ss_status flag_header(const struct setting *setting)
 {
     setting->shell->output.headers = !starts_with(setting->name, "no");
+    setting->shell->output.headers_chosen = true;
+    return SS_OK;
+}
+
+static ss_status flag_echo(const struct setting *setting)
+{
+    setting->shell->echo = true;
+    return SS_OK;
+}
+
+static ss_status flag_eqp(const struct setting *setting)
+{
+    setting->shell->plans = strcmp(setting->name, "eqp") == 0 ? PLANS_ON : PLANS_FULL;
+    return SS_OK;
+}
+
+static ss_status flag_stats(const struct setting *setting)
+{
+    setting->shell->stats = true;
+    return SS_OK;
+}
+
+static ss_status flag_init(const struct setting *setting)
+{
+    setting->invocation->init_file = setting->value;
+    return SS_OK;
+}
+
+static ss_status flag_newline(const struct setting *setting)
+{
+    set_setting(setting->shell->output.row_separator, setting->value);
     return SS_OK;
 }
 
@@ -122,19 +161,35 @@ static ss_status flag_heap_size(const struct setting *setting)
 }
 
 static const struct shell_flag flags[] = {
+    { { "-ascii", "", "End values with 0x1f and rows with 0x1e" }, flag_mode_and_separators, LAYOUT },
     { { "-bail", "", "Stop at the first error" }, flag_bail, BEFORE_OPEN },
     { { "-batch", "", "No prompt and no default box, even on a terminal" }, flag_batch, BEFORE_OPEN },
     { { "-box", "", "Print framed tables (the default on a terminal)" }, flag_mode, LAYOUT },
-    { { "-cmd", "COMMAND", "Run SQL or a dot-command before anything else" }, flag_cmd, AFTER_OPEN },
+    { { "-cmd", "COMMAND", "Run SQL or a dot-command before the arguments and input" },
+      flag_cmd,
+      AFTER_OPEN },
+    { { "-column", "", "Print aligned columns" }, flag_mode, LAYOUT },
     { { "-csv", "", "Print comma-separated values" }, flag_mode, LAYOUT },
-    { { "-header", "", "Show column names in list and csv modes" }, flag_header, AFTER_OPEN },
+    { { "-echo", "", "Print input before it runs" }, flag_echo, AFTER_OPEN },
+    { { "-eqp", "", "Show each statement's query plan" }, flag_eqp, AFTER_OPEN },
+    { { "-eqpfull", "", "Show its program too" }, flag_eqp, AFTER_OPEN },
+    { { "-header", "", "Show column names" }, flag_header, AFTER_OPEN },
     { { "-help", "", "Show these options" }, flag_help, BEFORE_OPEN },
+    { { "-html", "", "Print the rows of an HTML table" }, flag_mode, LAYOUT },
+    { { "-init", "FILE", "Run FILE before the other options apply" }, flag_init, BEFORE_OPEN },
     { { "-json", "", "Print a JSON array for each result" }, flag_mode, LAYOUT },
+    { { "-line", "", "Print a line for each value" }, flag_mode, LAYOUT },
     { { "-list", "", "Print values between separators (the default elsewhere)" }, flag_mode, LAYOUT },
+    { { "-markdown", "", "Print Markdown tables" }, flag_mode, LAYOUT },
+    { { "-newline", "TEXT", "Put TEXT after each row" }, flag_newline, LAYOUT },
     { { "-noheader", "", "Leave column names out" }, flag_header, LAYOUT },
     { { "-nullvalue", "TEXT", "Show NULL as TEXT" }, flag_nullvalue, AFTER_OPEN },
+    { { "-quote", "", "Print values as SQL" }, flag_mode_and_separators, LAYOUT },
     { { "-readonly", "", "Open the database without the right to change it" }, flag_readonly, BEFORE_OPEN },
     { { "-separator", "TEXT", "Put TEXT between columns" }, flag_separator, LAYOUT },
+    { { "-stats", "", "Show the engine's counters after each statement" }, flag_stats, AFTER_OPEN },
+    { { "-table", "", "Print tables framed in ASCII" }, flag_mode, LAYOUT },
+    { { "-tabs", "", "Print values between tabs" }, flag_mode_and_separators, LAYOUT },
     { { "-version", "", "Show the version and the back end" }, flag_version, BEFORE_OPEN },
     { { "--vme-mode", "MODE", "CFI, C-I or --I encrypt; CFi, C-i or --i only authenticate" },
       flag_vme_mode,
@@ -167,6 +222,15 @@ static const struct shell_flag *find_flag(const char *word)
     return NULL;
 }
 
+static ss_status refuse_flag(const char *word, struct ss_error *error)
+{
+    const struct replacement *replacement = replacement_for_flag(word);
+
+    if (replacement)
+        return ss_fail(error, SS_INVALID, "there is no -%s here: %s", replacement->name, replacement->advice);
+    return ss_fail(error, SS_INVALID, "unknown option: %s", word);
+}
+
 /* Moves `*next` on to the flag's value if that is an argument of its own. */
 static ss_status parse_flag(struct invocation *invocation, char ***next, struct ss_error *error)
 {
@@ -176,13 +240,13 @@ static ss_status parse_flag(struct invocation *invocation, char ***next, struct 
     if (is_key_flag(OWNER_KEY_FLAGS, **next))
         return take_key_flag(&invocation->client.key, next, error);
     if (!flag)
-        return ss_fail(error, SS_INVALID, "unknown option: %s", **next);
+        return refuse_flag(**next, error);
     if (flag_take_value(&flag->flag, next, &value, error))
         return error->status;
     if (flag->phase == BEFORE_OPEN)
         return flag->handle(&(struct setting){ .value = value, .invocation = invocation, .error = error });
     invocation->chooses_layout |= flag->phase == LAYOUT;
-    if (flag->handle == flag_mode)
+    if (flag->handle == flag_mode || flag->handle == flag_mode_and_separators)
         invocation->asks_for_json = flag_matches(&flag->flag, "-json");
     invocation->actions[invocation->action_count++] = (struct action){ flag, value };
     return SS_OK;

@@ -11,6 +11,7 @@ struct action {
 
 struct invocation {
     struct client_options client;
+    const char *init_file;
     bool bail;
     bool batch;
     bool chooses_layout; /* so a terminal does not get its default mode */

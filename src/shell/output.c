@@ -2,20 +2,68 @@
 #include "shell/output.h"
 
 #include <sqlite3.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "host/record.h"
+#include "shell/colour.h"
+
+void output_attach(struct output *output, FILE *file)
+{
+    output->file = file;
+    output->terminal = isatty(fileno(file));
+    output->colour = takes_colour(file);
+    output->encoding_marked = output->terminal;
+}
+
+void output_free(struct output *output)
+{
+    writer_free(&output->widths);
+    free(output->insert_table);
+}
+
+/* Past the start of a file the mark would be data. A pipe does not tell where it stands. */
+void output_mark_encoding(struct output *output)
+{
+    if (!output->encoding_marked && ftello(output->file) <= 0)
+        output_literal(output, "\xef\xbb\xbf");
+    output->encoding_marked = true;
+}
+
+int chosen_width(const struct output *output, size_t column)
+{
+    return column < output->widths.size / sizeof(int) ? ((const int *)output->widths.bytes)[column] : 0;
+}
+
+size_t name_width(const struct output *output, struct text name)
+{
+    return output->terminal ? display_width(name, true) : name.size;
+}
 
 void set_setting(char setting[SETTING_SIZE], const char *text)
 {
     snprintf(setting, SETTING_SIZE, "%s", text);
 }
 
+struct text integer_text(int64_t integer, struct number_text *scratch)
+{
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    char *end = scratch->bytes + sizeof scratch->bytes - 1, *first = end;
+
+    *end = '\0';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--first = '-';
+    return (struct text){ first, (size_t)(end - first) };
+}
+
 struct text value_text(const struct output *output, const struct value *value, struct number_text *scratch)
 {
     switch (value->type) {
     case VALUE_INTEGER:
-        return text_of(
-            sqlite3_snprintf(sizeof scratch->bytes, scratch->bytes, "%lld", (long long)value->integer));
+        return integer_text(value->integer, scratch);
     case VALUE_REAL:
         return text_of(sqlite3_snprintf(sizeof scratch->bytes, scratch->bytes, "%!.15g", value->real));
     case VALUE_TEXT:
@@ -40,9 +88,20 @@ void output_data(const struct output *output, struct text text)
     display_write(output->file, text, output->terminal);
 }
 
+void output_styled(const struct output *output, const char *style, struct text text)
+{
+    bool styled = output->colour && text.size;
+
+    output_literal(output, styled ? style : "");
+    output_data(output, text);
+    output_literal(output, styled ? STYLE_PLAIN : "");
+}
+
+/* Most are a byte or two, for which the inline putc costs far less than a call. */
 void output_literal(const struct output *output, const char *literal)
 {
-    fputs_unlocked(literal, output->file);
+    for (; *literal; literal++)
+        putc_unlocked(*literal, output->file);
 }
 
 void output_repeat(const struct output *output, const char *literal, size_t count)

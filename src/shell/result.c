@@ -54,6 +54,11 @@ const struct value *result_next(struct result *result)
     return row;
 }
 
+bool result_wants_header(const struct result *result)
+{
+    return result->row_count == 1 && result->output->headers;
+}
+
 void result_out_of_memory(struct result *result)
 {
     result->status = ss_fail(&result->error, SS_NOMEM, "the shell is out of memory");

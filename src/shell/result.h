@@ -21,6 +21,8 @@ void result_start(struct result *result, struct shell *shell, struct statement *
                   const struct value *parameters, size_t count);
 /* NULL at the end, after a failure or Ctrl-C, and once the output cannot be written. */
 const struct value *result_next(struct result *result);
+/* True at the first row, if names are to be shown. */
+bool result_wants_header(const struct result *result);
 /* Appends the text of every remaining value to `cells`, row by row. False if they are not worth showing. */
 bool result_collect(struct result *result, struct text_list *cells);
 void result_out_of_memory(struct result *result);

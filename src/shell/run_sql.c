@@ -4,11 +4,15 @@
 
 #include <ctype.h>
 #include <sqlite3.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "shell/commands.h"
+#include "shell/dump.h"
 #include "shell/mode.h"
+#include "shell/parameters.h"
+#include "shell/replacements.h"
 #include "shell/scanner.h"
 
 enum {
@@ -53,30 +57,76 @@ static void report_sql_error(const struct ss_error *error, bool preparing, struc
     if (primary_code > SQLITE_ERROR)
         snprintf(code, sizeof code, " (%d)", primary_code);
     if (origin.kind == FROM_ARGUMENT)
-        report("Error: %s, %s%s", preparing ? "in prepare" : "stepping", error->message, code);
+        report_alert("Error: %s, %s%s", preparing ? "in prepare" : "stepping", error->message, code);
     else if (origin.kind == FROM_TERMINAL)
-        report("%s: %s%s", kind, error->message, code);
+        report_alert("%s: %s%s", kind, error->message, code);
     else
-        report("%s near line %zu: %s%s", kind, origin.line, error->message, code);
+        report_alert("%s near line %zu: %s%s", kind, origin.line, error->message, code);
+}
+
+static void report_replacement(const struct ss_error *error)
+{
+    const struct replacement *replacement = replacement_in_error(error->message);
+
+    if (replacement)
+        report("sqlshield has no %s: %s", replacement->name, replacement->advice);
+}
+
+/* SQL that cannot be explained, or whose explanation fails, is left to fail when it runs. */
+static void print_explanation(struct shell *shell, const char *keywords, struct text sql,
+                              result_printer *print)
+{
+    char *query = sqlite3_mprintf("%s %.*s", keywords, (int)sql.size, sql.bytes);
+    struct result result;
+
+    query_start(&result, shell, query, NULL, 0);
+    print(&result);
+    result_close(&result);
+    sqlite3_free(query);
+}
+
+static void print_plans(struct shell *shell, struct text sql)
+{
+    sql = text_after(sql, strspn(sql.bytes, WHITE_SPACE ";"));
+    print_explanation(shell, "EXPLAIN QUERY PLAN", sql, print_query_plan);
+    if (shell->plans == PLANS_FULL)
+        print_explanation(shell, "EXPLAIN", sql, print_program);
+}
+
+static void print_result(struct shell *shell, struct result *result)
+{
+    enum statement_kind kind = statement_info(result->statement)->kind;
+    struct output *output = &shell->output;
+
+    if (kind != STATEMENT_PLAIN && !shell->explains_as_rows) {
+        (kind == STATEMENT_EXPLAIN ? print_program : print_query_plan)(result);
+        return;
+    }
+    if (output->mode->print == print_excel && result->column_count)
+        output_mark_encoding(output); /* without which Excel does not take the file for UTF-8 */
+    output->mode->print(result);
+    if (output->mode->aligns && result->row_count && result->column_count > output->columns_aligned)
+        output->columns_aligned = result->column_count;
 }
 
 static ss_status run_statement(struct shell *shell, struct statement *statement, struct origin origin)
 {
-    enum statement_kind kind = statement_info(statement)->kind;
+    struct value *parameters = parameters_for(shell, statement_info(statement));
     struct result result;
 
-    result_start(&result, shell, statement, NULL, 0);
-    if (kind == STATEMENT_EXPLAIN)
-        print_program(&result);
-    else if (kind == STATEMENT_QUERY_PLAN)
-        print_query_plan(&result);
-    else
-        shell->output.mode->print(&result);
+    if (!parameters) {
+        statement_close(statement);
+        return report_no_memory();
+    }
+    result_start(&result, shell, statement, parameters, statement_info(statement)->parameter_count);
+    free(parameters);
+    print_result(shell, &result);
     if (result_close(&result) != SS_OK) {
         report_sql_error(&result.error, false, origin);
+        report_replacement(&result.error);
         return result.status;
     }
-    if (ferror(shell->output.file))
+    if (output_has_failed(shell))
         return SS_HOST; /* shell_settle reports it */
     return shell->stats ? print_stats(shell) : SS_OK;
 }
@@ -89,6 +139,8 @@ static ss_status run_first(struct shell *shell, const char *sql, size_t size, si
     ss_status status = client_prepare(shell->client, sql, size, &statement, used);
 
     report_notice(shell->client);
+    if (statement && shell->plans && statement_info(statement)->kind == STATEMENT_PLAIN)
+        print_plans(shell, (struct text){ sql, *used });
     if (status == SS_OK)
         return statement ? run_statement(shell, statement, origin) : SS_OK;
 
@@ -97,7 +149,24 @@ static ss_status run_first(struct shell *shell, const char *sql, size_t size, si
     report_sql_error(error, true, origin);
     if (error->offset >= 0 && (size_t)error->offset < size)
         report_position(sql, (size_t)error->offset);
+    report_replacement(error);
     return status;
+}
+
+/* The same, once a dump's writes to the schema have become what defensive mode allows. */
+static ss_status run_translated(struct shell *shell, const char *sql, size_t size, size_t *used,
+                                struct origin origin)
+{
+    struct text text = { sql, size };
+    ss_status status = translate_statement(&shell->dump_filter, shell->client, &text);
+    size_t used_of_translation = 0;
+
+    if (status == SS_OK && text.bytes == sql && text.size == size)
+        return run_first(shell, sql, size, used, origin);
+    *used = size;
+    return status == SS_OK && text.size
+               ? run_first(shell, text.bytes, text.size, &used_of_translation, origin)
+               : status;
 }
 
 ss_status run_sql(struct shell *shell, char *sql, struct origin origin)
@@ -110,7 +179,7 @@ ss_status run_sql(struct shell *shell, char *sql, struct origin origin)
 
         if (start >= scanner.position)
             scan_statement(&scanner, sql);
-        status = run_first(shell, sql + start, scanner.position - start, &used, origin);
+        status = run_translated(shell, sql + start, scanner.position - start, &used, origin);
         start = used ? start + used : scanner.position;
         start += strspn(sql + start, WHITE_SPACE);
     }

@@ -9,23 +9,27 @@
 #include "shell/input.h"
 #include "shell/interrupt.h"
 #include "shell/mode.h"
+#include "shell/open.h"
 #include "shell/options.h"
 #include "shell/terminal.h"
 #include "shell/violations.h"
 
+enum {
+    OUTPUT_BUFFER_BYTES = 64 * 1024
+};
+
 static struct output first_output(const struct invocation *invocation)
 {
     struct output output = {
-        .file = stdout,
-        .terminal = isatty(STDOUT_FILENO),
         .mode = find_mode("list"),
         .column_separator = "|",
         .row_separator = "\n",
     };
 
+    output_attach(&output, stdout);
     if (output.terminal && !invocation->batch && !invocation->chooses_layout) {
         output.mode = find_mode("box");
-        output.wrap = DEFAULT_WRAP;
+        output.cells.wrap = DEFAULT_WRAP;
     }
     return output;
 }
@@ -35,16 +39,34 @@ static bool is_over(const struct shell *shell)
     return shell->stopped || shell->leaving_input;
 }
 
+static bool goes_on_after(const struct shell *shell, ss_status status)
+{
+    return !is_over(shell) && status != SS_CANCELLED && (status == SS_OK || !shell->bail);
+}
+
 /* False if the shell is not to go on. */
 static bool run_actions(struct shell *shell, const struct invocation *invocation)
 {
-    for (size_t i = 0; i < invocation->action_count; i++) {
-        ss_status status = run_action(shell, &invocation->actions[i]);
-
-        if (is_over(shell) || status == SS_CANCELLED || (status != SS_OK && shell->bail))
+    if (invocation->init_file &&
+        !goes_on_after(shell, shell_settle(shell, read_script(shell, invocation->init_file))))
+        return false;
+    for (size_t i = 0; i < invocation->action_count; i++)
+        if (!goes_on_after(shell, run_action(shell, &invocation->actions[i])))
             return false;
-    }
     return true;
+}
+
+static void run_operands(struct shell *shell, const struct invocation *invocation)
+{
+    for (size_t i = 1; i < invocation->operand_count && !is_over(shell); i++) {
+        if (invocation->operands[i][0] != '.')
+            echo_input(shell, invocation->operands[i]);
+        if (run_argument(shell, invocation->operands[i]) != SS_OK)
+            break;
+    }
+    /* Ctrl-C may have come too late to fail a statement, but not too late to cut its output short. */
+    if (interrupt_pending() && shell->exit_status == 0)
+        shell_settle(shell, report_interrupted());
 }
 
 static void run_input(struct shell *shell, const struct invocation *invocation)
@@ -52,12 +74,7 @@ static void run_input(struct shell *shell, const struct invocation *invocation)
     struct source standard_input = { .file = stdin, .name = "<stdin>" };
 
     if (invocation->operand_count > 1) {
-        for (size_t i = 1; i < invocation->operand_count && !is_over(shell); i++)
-            if (run_argument(shell, invocation->operands[i]) != SS_OK)
-                break;
-        /* Ctrl-C may have come too late to fail a statement, but not too late to cut its output short. */
-        if (interrupt_pending() && shell->exit_status == 0)
-            shell_settle(shell, report_interrupted());
+        run_operands(shell, invocation);
     } else if (!invocation->batch && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
         run_terminal(shell);
     } else {
@@ -66,33 +83,38 @@ static void run_input(struct shell *shell, const struct invocation *invocation)
 }
 
 /* The log is wanted most when the database no longer opens. */
-static int report_unopened(const struct invocation *invocation, const struct output *output,
-                           const struct ss_error *error)
+static void show_log_if_asked(const struct invocation *invocation, const struct output *output)
 {
-    report_error(error);
     for (size_t i = 1; i < invocation->operand_count && names_a_file(invocation->operands[0]); i++)
         if (strcmp(invocation->operands[i], ".violations") == 0)
             print_events(output, invocation->asks_for_json, invocation->operands[0], 0);
-    return exit_status_of(error->status);
 }
 
 static int run_shell(const struct invocation *invocation)
 {
-    struct shell shell = { .output = first_output(invocation), .bail = invocation->bail };
-    struct ss_error error;
+    static char buffer[OUTPUT_BUFFER_BYTES];
+    struct shell shell = { .output = first_output(invocation),
+                           .prompts = { "sqlshield> ", "      ...> " },
+                           .bail = invocation->bail };
 
-    if (client_open(invocation->operands[0], &invocation->client, &shell.client, &error))
-        return report_unopened(invocation, &shell.output, &error);
-    report_notice(shell.client);
-    interrupt_watch(shell.client);
-    if (client_database(shell.client))
-        broken_pipe_defer();
+    if (!shell.output.terminal)
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+
+    ss_status opening = switch_database(&shell, invocation->operands[0], &invocation->client);
+
+    if (opening != SS_OK) {
+        show_log_if_asked(invocation, &shell.output);
+        return exit_status_of(leave_database(&shell, opening));
+    }
+    broken_pipe_defer();
     if (run_actions(&shell, invocation))
         run_input(&shell, invocation);
-    interrupt_watch(NULL);
+    shell_settle(&shell, redirection_end(&shell));
 
-    int closing = exit_status_of(close_database(shell.client, shell.exit_status ? SS_SQL : SS_OK));
+    int closing = exit_status_of(leave_database(&shell, shell.exit_status ? SS_SQL : SS_OK));
 
+    dump_filter_free(&shell.dump_filter);
+    output_free(&shell.output);
     broken_pipe_deliver();
     return closing > shell.exit_status ? closing : shell.exit_status;
 }

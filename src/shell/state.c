@@ -8,13 +8,15 @@
 #include <unistd.h>
 
 #include "common/exit_status.h"
+#include "shell/colour.h"
 #include "shell/display.h"
 #include "shell/interrupt.h"
 
 /* Messages quote SQL, names and file contents, so a terminal gets them escaped like any other data. */
-__attribute__((format(printf, 2, 0))) static void report_line(const char *prefix, const char *format,
-                                                              va_list arguments)
+__attribute__((format(printf, 3, 0))) static void report_line(bool alerts, const char *prefix,
+                                                              const char *format, va_list arguments)
 {
+    bool coloured = alerts && takes_colour(stderr);
     char *message = NULL;
     int size = vasprintf(&message, format, arguments);
 
@@ -23,9 +25,9 @@ __attribute__((format(printf, 2, 0))) static void report_line(const char *prefix
         fputs("Error: out of memory\n", stderr);
         return;
     }
-    fputs(prefix, stderr);
+    fprintf(stderr, "%s%s", coloured ? STYLE_ERROR : "", prefix);
     display_write(stderr, (struct text){ message, (size_t)size }, isatty(STDERR_FILENO));
-    fputc('\n', stderr);
+    fputs(coloured ? STYLE_PLAIN "\n" : "\n", stderr);
     free(message);
 }
 
@@ -34,7 +36,16 @@ void report(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    report_line("", format, arguments);
+    report_line(false, "", format, arguments);
+    va_end(arguments);
+}
+
+void report_alert(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report_line(true, "", format, arguments);
     va_end(arguments);
 }
 
@@ -43,7 +54,7 @@ ss_status report_failure(ss_status status, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    report_line("Error: ", format, arguments);
+    report_line(true, "Error: ", format, arguments);
     va_end(arguments);
     return status;
 }
@@ -95,9 +106,14 @@ ss_status close_database(struct client *client, ss_status status)
     return exit_status_of(closing) > exit_status_of(status) ? closing : status;
 }
 
-static bool flush_output(struct output *output)
+static bool flush_output(struct shell *shell)
 {
-    if (fflush(output->file) == 0 && !ferror(output->file))
+    struct output *output = &shell->output;
+
+    if (output->file != stdout) /* which .timer still writes to */
+        fflush(stdout);
+    fflush(output->file);
+    if (!output_has_failed(shell))
         return true;
     if (interrupt_pending()) { /* Ctrl-C broke a blocked write; the file itself is sound */
         clearerr(output->file);
@@ -112,8 +128,11 @@ ss_status shell_settle(struct shell *shell, ss_status status)
 {
     if (shell->stopped)
         return status;
-    if (!flush_output(&shell->output)) {
-        shell->stopped = true;
+    if (!flush_output(shell)) {
+        /* A file that is full must not cost a user at the prompt their database in memory. */
+        shell->stopped = !shell->interactive || shell->output.file == stdout;
+        shell->abandoning = true;
+        redirection_end(shell);
         status = status == SS_OK ? SS_HOST : status;
     }
     if (status == SS_VIOLATION)
@@ -121,4 +140,17 @@ ss_status shell_settle(struct shell *shell, ss_status status)
     if (exit_status_of(status) > shell->exit_status)
         shell->exit_status = exit_status_of(status);
     return status;
+}
+
+ss_status shell_abandon(struct shell *shell, ss_status status)
+{
+    status = shell_settle(shell, status);
+    shell->abandoning = true;
+    shell->stopped |= !shell->interactive;
+    return status;
+}
+
+bool shell_is_prompting(const struct shell *shell)
+{
+    return shell->interactive && !shell->input_depth;
 }

@@ -30,14 +30,19 @@ static void print_counter(const struct output *output, const struct value *row)
     output_literal(output, "\n");
 }
 
-ss_status print_stats(struct shell *shell)
+ss_status print_counters(struct shell *shell, const char *sql)
 {
     struct result result;
 
-    query_start(&result, shell, "SELECT name, value FROM sqlshield_stats", NULL, 0);
+    query_start(&result, shell, sql, NULL, 0);
     for (const struct value *row; (row = result_next(&result));)
         print_counter(&shell->output, row);
     return query_finish(&result);
+}
+
+ss_status print_stats(struct shell *shell)
+{
+    return print_counters(shell, "SELECT name, value FROM sqlshield_stats");
 }
 
 ss_status command_stats(struct shell *shell, char **arguments)

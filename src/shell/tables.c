@@ -1,4 +1,5 @@
-/* tables.c (untrusted): .tables, the names from every schema, sorted down columns that fit 80 characters. */
+/* tables.c (untrusted): .tables and .indexes, the names from every schema, sorted down columns that fit 80
+ * characters. */
 #include <sqlite3.h>
 
 #include "shell/commands.h"
@@ -8,12 +9,6 @@ enum {
     LINE_WIDTH = 80,
     GAP = 2,
 };
-
-/* sqlite3 counts bytes, which only a terminal is spared. */
-static size_t name_width(const struct output *output, struct text name)
-{
-    return output->terminal ? display_width(name, true) : name.size;
-}
 
 static void print_in_columns(const struct output *output, const struct text_list *names)
 {
@@ -39,7 +34,7 @@ static void print_in_columns(const struct output *output, const struct text_list
 }
 
 /* For sqlite3_free. The first schema is main, whose names need no prefix. */
-static char *names_query(const struct text_list *schemas)
+static char *names_query(const struct text_list *schemas, const char *condition)
 {
     sqlite3_str *sql = sqlite3_str_new(NULL);
 
@@ -47,23 +42,21 @@ static char *names_query(const struct text_list *schemas)
         const char *schema = text_list_at(schemas, i).bytes;
 
         sqlite3_str_appendf(sql, i ? " UNION ALL SELECT '%q.' || name" : "SELECT name", schema);
-        sqlite3_str_appendf(sql,
-                            " FROM \"%w\".sqlite_schema"
-                            " WHERE name LIKE ?1 AND name NOT LIKE 'sqlite_%%' AND type IN ('table', 'view')",
-                            schema);
+        sqlite3_str_appendf(sql, " FROM \"%w\".sqlite_schema WHERE %s", schema, condition);
     }
     sqlite3_str_appendall(sql, " ORDER BY 1");
     return sqlite3_str_finish(sql);
 }
 
-ss_status command_tables(struct shell *shell, char **arguments)
+/* ?1 in `condition` is the pattern. */
+static ss_status list_names(struct shell *shell, char **arguments, const char *condition)
 {
     struct value pattern = text_parameter(arguments[0] ? arguments[0] : "%");
     struct text_list schemas = { 0 }, names = { 0 };
     ss_status status = query_schemas(shell, &schemas);
 
     if (status == SS_OK) {
-        char *sql = names_query(&schemas);
+        char *sql = names_query(&schemas, condition);
 
         status = query_collect(shell, sql, &pattern, 1, &names);
         sqlite3_free(sql);
@@ -73,4 +66,15 @@ ss_status command_tables(struct shell *shell, char **arguments)
     text_list_free(&schemas);
     text_list_free(&names);
     return status;
+}
+
+ss_status command_tables(struct shell *shell, char **arguments)
+{
+    return list_names(shell, arguments,
+                      "name LIKE ?1 AND name NOT LIKE 'sqlite_%' AND type IN ('table', 'view')");
+}
+
+ss_status command_indexes(struct shell *shell, char **arguments)
+{
+    return list_names(shell, arguments, "tbl_name LIKE ?1 AND type = 'index'");
 }

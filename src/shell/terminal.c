@@ -13,16 +13,14 @@ enum {
     HISTORY_LINES = 1000
 };
 
-static const char first_prompt[] = "sqlshield> ";
-static const char continuation_prompt[] = "      ...> ";
-
 /* False at the end of the input. */
 static bool prompt_once(struct shell *shell, struct input *input)
 {
     interrupt_clear();
+    shell->abandoning = false;
     errno = 0;
 
-    char *line = linenoise(input->sql.size ? continuation_prompt : first_prompt);
+    char *line = linenoise(shell->prompts[input->sql.size > 0]);
 
     /* On a terminal without line editing, Ctrl-C is a signal that breaks the read. */
     if (interrupt_pending() || (!line && errno == EAGAIN)) {
@@ -44,6 +42,7 @@ void run_terminal(struct shell *shell)
 {
     struct input input = { .origin.kind = FROM_TERMINAL };
 
+    shell->interactive = true;
     shell_settle(shell, print_banner(shell));
     linenoiseSetMultiLine(1);
     linenoiseHistorySetMaxLen(HISTORY_LINES);

@@ -71,6 +71,17 @@ bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool replace_text(char **text, const char *with)
+{
+    char *copy = with ? strdup(with) : NULL;
+
+    if (with && !copy)
+        return false;
+    free(*text);
+    *text = copy;
+    return true;
+}
+
 bool is_option(const char *word, const char *name)
 {
     return word[0] == '-' && strcmp(word + (word[1] == '-' ? 2 : 1), name) == 0;

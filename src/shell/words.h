@@ -11,6 +11,8 @@
 char **split_words(char *line, size_t *count);
 
 bool starts_with(const char *text, const char *prefix);
+/* Frees `*text` and puts a copy of `with`, which may be NULL, in its place. False for lack of memory. */
+bool replace_text(char **text, const char *with);
 /* True for -NAME and --NAME. */
 bool is_option(const char *word, const char *name);
 /* Both leave their result alone on failure. `word` may be NULL. */

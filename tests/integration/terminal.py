@@ -50,7 +50,7 @@ class Terminal:
 
 
 @contextmanager
-def terminal(*args, term="xterm"):
+def terminal(*args, term="xterm", no_color="1"):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(ours, (24, 500))
     process = subprocess.Popen(
@@ -58,7 +58,7 @@ def terminal(*args, term="xterm"):
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env={**os.environ, "TERM": term, "LC_ALL": "C", "HOME": str(Path.cwd())},
+        env={**os.environ, "TERM": term, "NO_COLOR": no_color, "LC_ALL": "C", "HOME": str(Path.cwd())},
     )
     try:
         yield Terminal(ours, process)

@@ -1,25 +1,12 @@
 """The piped shell: held to SQLite's own shell byte for byte, and tested alone where it means to differ."""
 
-import json
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import BINARY, ok, reference, run
-
-VALUES = r"""
-CREATE TABLE v("the value", kind);
-INSERT INTO v VALUES (NULL, 'null'), ('', 'empty'), (0, 'zero'), (-9223372036854775808, 'least'),
-  (0.1, 'tenth'), (100.0, 'whole'), (1e300, 'huge'), (-2.5e-300, 'tiny'), (1.0 / 3, 'third'),
-  (9e999, 'infinite'), (-9e999, 'infinite'), ('a,b', 'comma'), ('a|b', 'bar'), ('say "hi"', 'quotes'),
-  ('it''s \ so', 'apostrophe'), ('one' || char(10) || 'two', 'lines'), ('end' || char(10), 'last line'),
-  ('one' || char(13, 10) || 'two', 'crlf'), ('a' || char(9) || 'b', 'tab'), ('né 日本 🙂', 'wide'),
-  (x'414243', 'blob'), (printf('%.130c', 'x'), 'long'), (printf('%.59c', 'x') || char(9) || 'y', 'edge');
-SELECT * FROM v;
-SELECT * FROM v WHERE 0;
-SELECT 1, 'a header that is longer than the sixty columns at which a box wraps its cells' IS NULL;
-"""
+from shell_reference import ENDLESS, assert_as_reference
+from support import BINARY, ok, run
 
 SCHEMA = """
 CREATE TABLE plain(id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT);
@@ -37,51 +24,6 @@ CREATE TEMP TABLE scratch(x);
 CREATE TEMP VIEW glance AS SELECT x FROM scratch;
 CREATE TABLE "größe"(x);
 """
-
-
-def assert_as_reference(*args, stdin=""):
-    ours, theirs = run(*args, stdin=stdin), reference(*args, stdin=stdin)
-    assert ours.stdout == theirs.stdout
-    assert ours.stderr == theirs.stderr
-    assert ours.returncode == min(theirs.returncode, 1)
-
-
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "",
-        "-header",
-        "-csv",
-        "--csv --header",
-        "-json",
-        "-box",
-        "-box -noheader -nullvalue NULL",
-        "-header -noheader",
-        "-csv -separator x -nullvalue a,b",
-        "-separator ; -csv",
-        "-csv -list",
-    ],
-)
-def test_flags_shape_the_output(flags):
-    assert_as_reference(*flags.split(), stdin=VALUES)
-
-
-@pytest.mark.parametrize(
-    "commands",
-    [
-        ".mode csv\n.headers on",
-        ".mode csv\n.mode list",
-        ".mode box",
-        ".mode box --wrap 7\n.mode",
-        ".mode box --wrap 0",
-        ".m j\n.mode",
-        '.separator "\\t" "\\x3b\\012"\n.head yes',
-        ".sep '\\t'\n.nullvalue 'no value'",
-        ".nullvalue a-text-of-more-than-nineteen-bytes",
-    ],
-)
-def test_commands_shape_the_output(commands):
-    assert_as_reference(stdin=commands + VALUES)
 
 
 @pytest.mark.parametrize(
@@ -152,6 +94,11 @@ def test_arguments(args):
         ".tables",
         ".tables s%",
         ".tables none",
+        ".indexes",
+        ".indices pl%",
+        ".fullschema",
+        ".fullschema --indent",
+        "INSERT INTO plain VALUES (1, 'a'); ANALYZE;\n.headers on\n.fullschema",
         ".schema",
         ".schema --nosys",
         ".schema --indent",
@@ -197,7 +144,7 @@ def test_read_nests_and_counts_its_own_lines():
         (".read .", b'cannot read ".": Is a directory'),
         (".read loop.sql", b"read itself"),
         (".t", b"could be .tables or .timeout"),
-        (".mode nonsense", b"one of: box csv json list"),
+        (".mode nonsense", b"one of: ascii box column count csv excel html"),
         (".headers maybe", b"Usage: .headers on|off"),
         (".separator", b"Usage: .separator"),
         (".help nonsense", b"unknown command"),
@@ -220,21 +167,6 @@ def test_exit_sets_the_status_from_any_depth():
 def test_a_failed_cmd_fails_the_run_but_does_not_stop_it():
     done = run("-cmd", "SELECT oops", ":memory:", "SELECT 1")
     assert (done.returncode, done.stdout) == (1, b"1\n")
-
-
-def test_no_mode_loses_what_follows_a_nul():
-    sql = "SELECT 'a' || char(0, 1) || 'b' AS v"
-    assert ok(":memory:", sql) == "a\0\1b\n"
-    assert ok("-csv", ":memory:", sql) == '"a\0\1b"\n'
-    assert "│ a\\x00\\x01b │" in ok("-box", ":memory:", sql)
-
-
-def test_json_is_always_valid():
-    text = "".join(map(chr, range(160)))
-    sql = f"SELECT CAST(x'{text.encode().hex()}' AS TEXT) AS text, x'00ff80c3a9f5808080e2' AS blob"
-    assert json.loads(run("-json", ":memory:", sql).stdout) == [
-        {"text": text, "blob": "\0\xff\x80é\xf5\x80\x80\x80\xe2"}
-    ]
 
 
 def test_timer():
@@ -267,18 +199,6 @@ def test_stats_follow_each_statement():
 )
 def test_huge_input(script, answer):
     assert ok(stdin=script) == answer
-
-
-ENDLESS = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT i FROM c"
-
-
-@pytest.mark.parametrize("mode", ["-list", "-csv", "-json"])
-def test_rows_stream_and_a_closed_pipe_ends_them_quietly(mode):
-    command = [BINARY, mode, ":memory:", ENDLESS]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as shell:
-        assert b"1" in shell.stdout.readline()
-        shell.stdout.close()
-        assert shell.stderr.read() == b""
 
 
 @pytest.mark.parametrize(
