@@ -1,4 +1,5 @@
 /* command_table.c (untrusted): the one table that drives dispatch, .help and completion. */
+#include "shell/backup.h"
 #include "shell/commands.h"
 #include "shell/dump.h"
 
@@ -9,6 +10,10 @@ static const char redirection_details[] =
     "  FILE may be stdout, the default, stderr, off or |COMMAND. It is not encrypted.\n";
 
 const struct dot_command dot_commands[] = {
+    { "backup", "[DB] FILE", 1, ANY_NUMBER, command_backup, "Write DB, by default main, to an encrypted FILE",
+      "  A database at FILE gets the new contents and keeps its keys. A new one takes the shell's key "
+      "flags.\n",
+      .operand = OPERAND_FILE },
     { "bail", "on|off", 1, 1, command_bail, "Stop a script at its first error", .abbreviation = "b" },
     { "bench", "[SUITE] [OPTIONS]", 0, BENCH_ARGUMENTS_MAX, command_bench,
       "Measure speed beside native SQLite",
@@ -96,6 +101,10 @@ const struct dot_command dot_commands[] = {
     { "quit", "", 0, 0, command_exit, .summary = "Leave the shell, or the script being read" },
     { "read", "FILE", 1, 1, command_read, "Run the SQL and commands in FILE", "  FILE may be \"|COMMAND\".\n",
       .abbreviation = "r", .operand = OPERAND_FILE },
+    { "restore", "[DB] FILE", 1, 2, command_restore,
+      "Replace all of DB, by default main, with what FILE holds",
+      "  FILE is a database, a backup, or a plain SQLite file.\n", .operand = OPERAND_FILE },
+    { "save", "[DB] FILE", 1, ANY_NUMBER, command_backup, "The same as .backup", .operand = OPERAND_FILE },
     { "schema", "[OPTIONS] [PATTERN]", 0, 3, command_schema, "Show CREATE statements",
       "  --indent  Put each column of a long statement on its own line\n"
       "  --nosys   Leave out SQLite's own tables\n"

@@ -68,13 +68,13 @@ ss_status redirection_after_sql(struct shell *shell, ss_status status)
     return shell->redirection.commands_left ? end_once(shell, status) : status;
 }
 
-static bool is_same_file(const char *path, const char *other, const char *suffix)
+/* `database` is NULL for one in memory. */
+static bool belongs_to(const char *database, const char *path)
 {
-    char other_path[PATH_MAX];
-    struct stat first, second;
+    char log[PATH_MAX];
 
-    return format_path(other_path, "%s%s", other, suffix) && stat(path, &first) == 0 &&
-           stat(other_path, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return database && (is_same_file(path, database) ||
+                        (format_path(log, "%s" LOG_SUFFIX, database) && is_same_file(path, log)));
 }
 
 static FILE *open_destination(const char *name)
@@ -90,9 +90,7 @@ static FILE *open_destination(const char *name)
 
 static ss_status redirect(struct shell *shell, const char *name)
 {
-    const char *database = client_path(shell->client);
-
-    if (database && (is_same_file(name, database, "") || is_same_file(name, database, LOG_SUFFIX)))
+    if (belongs_to(client_path(shell->client), name))
         return report_failure(SS_INVALID, "\"%s\" belongs to the open database: name another file", name);
     if (!replace_text(&shell->redirection.name, name))
         return report_no_memory();
