@@ -19,7 +19,7 @@ static const char *piece_of_text(const struct staged *table)
     bool overlaps = tokenizer && sqlite3_strlike("%trigram%", tokenizer, 0) == 0;
 
     sqlite3_free(tokenizer);
-    return overlaps ? "iif(position, substr(token, -1), token)" : "token || ' '";
+    return overlaps ? "iif(position, substr(token, -1), token)" : "iif(position, ' ', '') || token";
 }
 
 /* A row without a token is known only from the list of sizes. */
@@ -41,10 +41,34 @@ static void insert_texts(const struct staged *table)
             "INSERT INTO main.\"%w\"(%s, %s) SELECT document, %s FROM (SELECT * FROM " OLD_POSTINGS
             "%s) GROUP BY document",
             table->name, is_fts5(table) ? "rowid" : "docid", columns, texts, all_rows);
-    job_run(job, "SAVEPOINT sqlshield_flush"); /* makes the module write what it holds in memory */
-    job_run(job, "RELEASE sqlshield_flush");
     sqlite3_free(columns);
     sqlite3_free(texts);
+}
+
+/* FTS5's first block starts with its number of rows, in groups of 7 bits from the highest. */
+static int64_t counted_rows(struct job *job)
+{
+    struct statement *query =
+        job_query(job, "SELECT CAST(block AS BLOB) FROM " STAGED "_data WHERE id = 1 AND block NOT NULL");
+    const struct value *row = job_next(job, query);
+    int64_t count = 0;
+
+    for (size_t i = 0; row && i < row->size && i < sizeof count; i++) {
+        count = count << 7 | (row->bytes[i] & 0x7f);
+        if (!(row->bytes[i] & 0x80))
+            break;
+    }
+    statement_close(query);
+    return count;
+}
+
+/* Without that list, such a row has left no trace but in the count, so any rowid will do. */
+static void insert_unlisted_rows(const struct staged *table)
+{
+    job_run(table->job,
+            "INSERT INTO main.\"%w\"(rowid) SELECT value"
+            " FROM generate_series(1, %lld - (SELECT count(DISTINCT document) FROM " OLD_POSTINGS "))",
+            table->name, counted_rows(table->job));
 }
 
 static bool postings_differ(struct job *job)
@@ -81,6 +105,10 @@ int64_t feed_contentless(const struct staged *table)
     else
         list_fts4_postings(table, "temp", STAGED_NAME, OLD_POSTINGS);
     insert_texts(table);
+    if (is_fts5(table) && !is_staged(table, "_docsize"))
+        insert_unlisted_rows(table);
+    job_run(job, "SAVEPOINT sqlshield_flush"); /* makes the module write what it holds in memory */
+    job_run(job, "RELEASE sqlshield_flush");
     if (is_fts5(table))
         list_fts5_postings(table, NEW_POSTINGS);
     else

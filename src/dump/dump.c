@@ -15,8 +15,7 @@ struct dump {
     struct job *job;
     const struct dump_options *options;
     const struct output *output;
-    const char *selection; /* a condition on `object`, a row of sqlite_schema */
-    struct speller speller;
+    const char *selection;           /* a condition on `object`, a row of sqlite_schema */
     struct text_list indexed_tables; /* whose rowids a full-text index holds */
     bool any_table_may_be_indexed;
     bool writes_schema;
@@ -139,7 +138,8 @@ static void dump_tables(struct dump *dump)
 
     for (const struct value *row; !ferror(dump->output->file) && (row = job_next(dump->job, query));)
         if (print_table_opening(dump, row[0].bytes, row[1].bytes))
-            dump_rows(dump->job, &dump->speller, dump->output, row[0].bytes, rowids_of(dump, row[0].bytes));
+            dump_rows(dump->job, dump->output, dump->options->keeps_newlines, row[0].bytes,
+                      rowids_of(dump, row[0].bytes));
     statement_close(query);
 }
 
@@ -202,8 +202,7 @@ void dump_database(struct job *job, const struct dump_options *options, const st
     struct dump dump = { .job = job,
                          .options = options,
                          .output = output,
-                         .selection = build_selection(job, options, selection),
-                         .speller = { .keeps_newlines = options->keeps_newlines } };
+                         .selection = build_selection(job, options, selection) };
     bool has_own_transaction = !client_state(job->client)->in_transaction;
 
     if (has_own_transaction)
@@ -215,7 +214,6 @@ void dump_database(struct job *job, const struct dump_options *options, const st
         output_literal(output, "ROLLBACK; -- due to errors\n");
     else if (!options->data_only)
         output_literal(output, "COMMIT;\n");
-    speller_free(&dump.speller);
     text_list_free(&dump.indexed_tables);
     sqlite3_free(sqlite3_str_finish(selection));
 }

@@ -1,5 +1,6 @@
 #include "dump/rows.h"
 
+#include "dump/literal.h"
 #include "shell/definition.h"
 
 /* The name by which SQL reaches a rowid that is no column's value; NULL if there is none. A primary key
@@ -39,7 +40,7 @@ static void list_columns(struct job *job, sqlite3_str *columns, const char *tabl
     statement_close(query);
 }
 
-static void print_rows(struct job *job, struct speller *speller, const struct output *output,
+static void print_rows(struct job *job, const struct output *output, bool keeps_newlines,
                        struct statement *query, const char *opening)
 {
     struct writer line = { 0 };
@@ -49,7 +50,7 @@ static void print_rows(struct job *job, struct speller *speller, const struct ou
         write_sql(&line, opening);
         for (size_t i = 0; i < statement_info(query)->column_count; i++) {
             write_sql(&line, i ? "," : " VALUES(");
-            write_literal(speller, &line, &row[i]);
+            write_exact_literal(&line, &row[i], keeps_newlines);
         }
         write_sql(&line, ");\n");
         if (line.failed)
@@ -60,7 +61,7 @@ static void print_rows(struct job *job, struct speller *speller, const struct ou
     writer_free(&line);
 }
 
-void dump_rows(struct job *job, struct speller *speller, const struct output *output, const char *table,
+void dump_rows(struct job *job, const struct output *output, bool keeps_newlines, const char *table,
                enum rowids rowids)
 {
     const char *rowid = rowids == ROWIDS_LOOSE ? NULL : separate_rowid(job, table);
@@ -78,7 +79,7 @@ void dump_rows(struct job *job, struct speller *speller, const struct output *ou
     struct statement *query = job_query(job, "SELECT %s FROM main.\"%w\"%s%s", job_built(job, columns), table,
                                         needs_order ? " ORDER BY " : "", needs_order ? rowid : "");
 
-    print_rows(job, speller, output, query, job_built(job, opening));
+    print_rows(job, output, keeps_newlines, query, job_built(job, opening));
     statement_close(query);
     sqlite3_free(sqlite3_str_finish(columns));
     sqlite3_free(sqlite3_str_finish(opening));

@@ -1,7 +1,7 @@
 /* rows.h (untrusted): writes a table's rows as INSERT statements, one at a time. */
 #pragma once
 
-#include "dump/literal.h"
+#include "dump/job.h"
 #include "shell/output.h"
 
 enum rowids {
@@ -11,5 +11,5 @@ enum rowids {
 };
 
 /* Stops, without failing the job, once the output cannot be written. */
-void dump_rows(struct job *job, struct speller *speller, const struct output *output, const char *table,
+void dump_rows(struct job *job, const struct output *output, bool keeps_newlines, const char *table,
                enum rowids rowids);
