@@ -19,7 +19,10 @@ static ss_status take_flag(const struct syntax *syntax, char ***next, struct com
             continue;
         if (flag_take_value(&syntax->flags[i], next, &value, error))
             return error->status;
+        if (line->use_count == FLAG_USES_MAX)
+            return ss_fail(error, SS_INVALID, "there are more than %d options", FLAG_USES_MAX);
         line->values[i] = value ? value : "";
+        line->uses[line->use_count++] = (struct flag_use){ i, line->values[i] };
         return SS_OK;
     }
     return ss_fail(error, SS_INVALID, "unknown option: %.*s", (int)strcspn(word, "="), word);
@@ -32,7 +35,7 @@ ss_status parse_command_line(const struct syntax *syntax, char **argv, struct co
 
     *line = (struct command_line){ .operands = argv + 1 };
     for (char **next = argv + 1; *next; next++) {
-        if (flags_ended || **next != '-')
+        if (flags_ended || **next != '-' || strcmp(*next, "-") == 0)
             line->operands[line->operand_count++] = *next;
         else if (strcmp(*next, "--") == 0)
             flags_ended = true;

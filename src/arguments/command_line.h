@@ -5,13 +5,21 @@
 #include "arguments/key_flags.h"
 
 enum {
-    COMMAND_FLAGS_MAX = 8
+    COMMAND_FLAGS_MAX = 16,
+    FLAG_USES_MAX = 4096
+};
+
+struct flag_use {
+    size_t flag; /* its place in the syntax */
+    const char *value;
 };
 
 struct command_line {
     char **operands; /* ends with NULL */
     size_t operand_count;
     const char *values[COMMAND_FLAGS_MAX]; /* as the syntax's flags; NULL if not given, "" if it takes none */
+    struct flag_use uses[FLAG_USES_MAX];   /* in order, for flags that may be repeated */
+    size_t use_count;
     struct key_source key;
     bool wants_help;
 };

@@ -28,7 +28,7 @@ static int version_main(int argc, char **argv);
 static const struct command commands[] = {
     { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage,
       NULL },
-    { "import", "import DATABASE FILE", "Copy a plain SQLite file into a database", NULL, NULL,
+    { "import", "import DATABASE FILE...", "Load CSV, JSON, SQL or SQLite files", NULL, NULL,
       &import_operation },
     { "export", "export DATABASE FILE [--plain]", "Write a database for someone else", NULL, NULL,
       &export_operation },

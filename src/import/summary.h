@@ -5,7 +5,7 @@
 #include "shell/text_list.h"
 
 struct summary {
-    uint64_t tables, rows;
+    uint64_t tables, rows, rejected_rows;
     struct text_list lines;
 };
 

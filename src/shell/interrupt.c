@@ -17,13 +17,23 @@ static void on_interrupt(int signal_number)
         client_cancel(client);
 }
 
-void interrupt_watch(struct client *client)
+static void set_handler(struct client *client, void (*handler)(int))
 {
     /* No SA_RESTART: a read that waits on a pipe has to end too. */
-    struct sigaction action = { .sa_handler = client ? on_interrupt : SIG_DFL };
+    struct sigaction action = { .sa_handler = handler };
 
     watched = client;
     sigaction(SIGINT, &action, NULL);
+}
+
+void interrupt_watch(struct client *client)
+{
+    set_handler(client, client ? on_interrupt : SIG_DFL);
+}
+
+void interrupt_catch(void)
+{
+    set_handler(NULL, on_interrupt);
 }
 
 bool interrupt_pending(void)

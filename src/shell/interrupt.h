@@ -6,6 +6,8 @@
 
 /* NULL gives the signal its default action back; do that before the client is closed. */
 void interrupt_watch(struct client *client);
+/* Ctrl-C only becomes pending: for work without a client, or that must not be cut short. */
+void interrupt_catch(void);
 bool interrupt_pending(void);
 void interrupt_clear(void);
 

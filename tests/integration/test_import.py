@@ -253,7 +253,6 @@ def test_other_files_are_named_for_what_they_are():
     Path("rows.csv").write_text("a,b\n1,2\n")
     Path("empty").touch()
     ok("shielded.db", "CREATE TABLE t(x)")
-    assert "the only format" in refusal(name="rows.csv")
     assert "is empty" in refusal(name="empty")
     assert "is a sqlshield database" in refusal(name="shielded.db")
     assert "no such file" in refusal(name="none")

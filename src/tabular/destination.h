@@ -1,0 +1,28 @@
+/* destination.h (untrusted): the table in the database: makes it, or fits the files' columns to it. Like a
+ * cursor, a destination remembers its first failure and does nothing after it. */
+#pragma once
+
+#include "import/import.h"
+#include "tabular/table.h"
+
+struct destination {
+    struct import *import;
+    struct table *table;
+    ss_status status;
+    bool existed;
+    bool is_new;              /* made by this import, perhaps in the place of another */
+    struct statement *insert; /* with a parameter for each column */
+    int64_t rows_before;      /* counted for --upsert alone */
+    int64_t rows_added;
+    struct text_list dependants; /* the SQL of the indexes and triggers of a table that is replaced */
+    struct summary remarks;
+};
+
+/* Fails if the table exists and nothing was said about that. */
+ss_status check_destination(struct import *import, struct table *table);
+
+/* Decides the types, too. Close it whatever the result. */
+ss_status destination_open(struct destination *destination, struct import *import, struct table *table);
+/* After the last row. */
+ss_status destination_finish(struct destination *destination);
+void destination_close(struct destination *destination);

@@ -1,0 +1,23 @@
+/* layout.h (untrusted): finds, from the first rows of a CSV file, its delimiter and the line of its header.
+ */
+#pragma once
+
+#include "tabular/options.h"
+#include "tabular/records.h"
+
+struct layout {
+    struct dialect dialect;
+    uint64_t first_line;  /* of the header, or of the data if there is none */
+    uint64_t title_line;  /* the first that was passed over as a title, or 0 */
+    struct excerpt title; /* its start */
+    bool header_looks_like_data;
+};
+
+/* `usual_delimiter` is that of a file in which none shows. */
+ss_status find_layout(const struct input_file *file, const struct tabular_options *options,
+                      char usual_delimiter, struct layout *layout, struct ss_error *error);
+/* Opens the lines and moves to just before `first_line`. */
+ss_status open_lines_at(struct lines *lines, const struct input_file *file, const char *encoding,
+                        uint64_t first_line, struct ss_error *error);
+/* As messages name it. */
+struct excerpt delimiter_name(char delimiter);
