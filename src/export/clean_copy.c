@@ -68,6 +68,17 @@ static ss_status clean_table(struct cleaning *cleaning, const char *name, const 
                                                                     : SS_OK;
 }
 
+static ss_status blame_table(struct cleaning *cleaning, const char *name)
+{
+    struct ss_error cause = *cleaning->error;
+
+    if (cause.status != SS_SQL)
+        return cause.status;
+    return ss_fail(cleaning->error, SS_SQL,
+                   "cannot rid \"%.200s\" of deleted data: %.600s; mend or drop that table", name,
+                   cause.message);
+}
+
 /* One table a query, because nothing can be dropped while a statement is reading. */
 static ss_status clean_virtual_tables(struct cleaning *cleaning)
 {
@@ -90,8 +101,8 @@ static ss_status clean_virtual_tables(struct cleaning *cleaning)
         last = (struct value){ .type = VALUE_TEXT, .bytes = name, .size = row[0].size };
         if (!name || !definition)
             status = ss_fail(cleaning->error, SS_NOMEM, "out of memory");
-        else if (!(status = check(cleaning, statement_next(next, &row))))
-            status = clean_table(cleaning, name, definition);
+        else if (check(cleaning, statement_next(next, &row)) || clean_table(cleaning, name, definition))
+            status = blame_table(cleaning, name);
     }
     sqlite3_free(name);
     sqlite3_free(definition);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "dump/existing.h"
 #include "import/module_call.h"
 
 #define SAME_NAME                                                                                            \
@@ -17,10 +18,22 @@ static bool is_shadow_table(struct transfer *transfer)
     return target_run(transfer, "SELECT 1 FROM pragma_table_list(%Q) WHERE type = 'shadow'", transfer->name);
 }
 
+/* Only what the database had is replaced, never what an earlier file of the same import has brought. */
+static void check_was_there_before(struct transfer *transfer)
+{
+    if (!target_run(transfer, "SELECT 1 FROM " EXISTING_OBJECTS " WHERE name = %Q COLLATE NOCASE",
+                    transfer->name))
+        transfer_fail(
+            transfer, SS_SQL,
+            "an earlier file of this import has that name too; import the first with --replace, and "
+            "then the others with --append");
+}
+
 static void drop_namesake(struct transfer *transfer)
 {
     static const char *const types[] = { "table", "view", "index", "trigger" };
 
+    check_was_there_before(transfer);
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (!target_run(transfer, "SELECT type = %Q " SAME_NAME, types[i], transfer->name, transfer->type))
             continue;
@@ -34,6 +47,8 @@ static void drop_namesake(struct transfer *transfer)
         summary_add(transfer->summary, "Replaced %s \"%s\"%s.", types[i], transfer->name,
                     has_parts ? ", and dropped its earlier indexes and triggers" : "");
     }
+    target_run(transfer, "DELETE FROM " EXISTING_OBJECTS " WHERE (name, type = 'trigger') NOT IN"
+                         " (SELECT name, type = 'trigger' FROM main.sqlite_schema)");
 }
 
 /* A module may alter what it is given, as R*Tree rounds, so it gets only rows that came out of its like. */

@@ -1,6 +1,7 @@
 #include "import/plain_import.h"
 
 #include "import/schema.h"
+#include "import/sql_dump.h"
 #include "shell/progress.h"
 
 static ss_status transfer_file(struct import *import, const struct input_file *file, bool without_rows)
@@ -33,6 +34,8 @@ static ss_status transfer_file(struct import *import, const struct input_file *f
 
 ss_status import_plain_file(struct import *import, const struct input_file *file)
 {
+    if (import->on_existing == EXISTING_REPLACE && note_existing_objects(import))
+        return import->error.status;
     return transfer_file(import, file, false);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "import/contentless_table.h"
 #include "import/existing.h"
 #include "import/module_call.h"
 
@@ -58,6 +59,15 @@ static const char *add_rowid(struct transfer *transfer, struct columns *columns)
     return "docid";
 }
 
+static void count_table(struct transfer *transfer, uint64_t rows)
+{
+    summary_add(transfer->summary, "%s %" PRIu64 " row%s %s table \"%s\".",
+                appends(transfer) ? "Added" : "Copied", COUNTED(rows), appends(transfer) ? "to" : "into",
+                transfer->name);
+    transfer->tables++;
+    transfer->rows += rows;
+}
+
 /* Frees the columns. OR ABORT overrides a table's own ON CONFLICT, which could drop rows unnoticed. */
 static uint64_t copy_rows(struct transfer *transfer, struct columns *columns, const char *restriction)
 {
@@ -72,11 +82,7 @@ static uint64_t copy_rows(struct transfer *transfer, struct columns *columns, co
 
     sqlite3_free(names);
     sqlite3_free(parameters);
-    summary_add(transfer->summary, "%s %" PRIu64 " row%s %s table \"%s\".",
-                appends(transfer) ? "Added" : "Copied", COUNTED(count), appends(transfer) ? "to" : "into",
-                transfer->name);
-    transfer->tables++;
-    transfer->rows += count;
+    count_table(transfer, count);
     return count;
 }
 
@@ -167,13 +173,14 @@ static void rebuild_index(struct transfer *transfer)
     summary_add(transfer->summary, "Rebuilt the full-text index \"%s\" from its content.", transfer->name);
 }
 
-static void copy_full_text(struct transfer *transfer, struct word content, struct word language)
+static void copy_full_text(struct transfer *transfer, const char *sql, struct word content,
+                           struct word language)
 {
     if (content.start && !content.length) {
-        transfer_fail(
-            transfer, SS_INVALID,
-            "a contentless full-text index keeps no text from which to build it again; drop it from a "
-            "copy of the file, and import that");
+        if (appends(transfer))
+            transfer_fail(transfer, SS_INVALID,
+                          "a contentless full-text index has no rows to append; use --replace");
+        count_table(transfer, copy_contentless(transfer, sql));
         return;
     }
     if (content.start && (appends(transfer) || is_appended_to(transfer, content.start, content.length))) {
@@ -196,7 +203,7 @@ static void copy_fts3(struct transfer *transfer, const char *sql)
 {
     const char *name = transfer->name, *options = word_is(module_name(sql), "fts4") ? sql : "";
 
-    copy_full_text(transfer, module_option(options, "content"), module_option(options, "languageid"));
+    copy_full_text(transfer, sql, module_option(options, "content"), module_option(options, "languageid"));
     if (!appends(transfer) && has_shadow_table(transfer, "stat"))
         transfer_rows(
             transfer,
@@ -212,7 +219,7 @@ static void copy_fts5(struct transfer *transfer, const char *sql)
         transfer_rows(transfer,
                       source_query(transfer, "SELECT k, v FROM \"%w_config\" WHERE k != 'version'", name),
                       "INSERT INTO \"%w\"(\"%w\", rank) VALUES (?, ?)", name, name);
-    copy_full_text(transfer, module_option(sql, "content"), (struct word){ 0 });
+    copy_full_text(transfer, sql, module_option(sql, "content"), (struct word){ 0 });
 }
 
 static void copy_rtree(struct transfer *transfer, const char *sql)

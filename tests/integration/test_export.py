@@ -104,6 +104,18 @@ def test_a_database_of_many_replies_and_an_empty_one():
     assert read_plain("SELECT count(*) FROM sqlite_schema; PRAGMA integrity_check") == "0\nok\n"
 
 
+@pytest.mark.parametrize(("pragma", "value"), [("encoding", "UTF-16be"), ("auto_vacuum", "1")])
+def test_settings_of_the_file_are_kept(pragma, value):
+    ok(
+        "a.db",
+        f"PRAGMA {pragma} = '{value}'; CREATE VIRTUAL TABLE é USING fts5(x); INSERT INTO é VALUES ('ü')",
+    )
+    ok("export", "a.db", "out.db", "--plain")
+    ok("export", "a.db", "sealed.db", *NEW)
+    query = f"PRAGMA {pragma}; SELECT x FROM é('ü')"
+    assert read_plain(query) == ok(*OPEN, "sealed.db", query) == f"{value}\nü\n"
+
+
 def test_it_holds_only_what_is_committed_and_waits_for_no_writer():
     ok("a.db", ONE_ROW)
     with shell("a.db") as writer:

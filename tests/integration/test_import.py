@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from everything import EVERYTHING, assert_holds_everything
 from support import BINARY, REFERENCE, ok, reference, run
 
 SCHEMA = "SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY 1, 2"
@@ -137,6 +138,29 @@ def test_full_text_and_spatial_tables_answer_as_before():
     )
 
 
+@pytest.mark.parametrize("module", ["fts5(x, content='')", 'fts5(x, c = "")', "fts4(x, content=)"])
+def test_a_contentless_index_is_built_again_from_its_tokens(module):
+    plain(
+        f"CREATE VIRTUAL TABLE f USING {module}; INSERT INTO f(rowid, x) VALUES (3, 'A big, dog'), (8, 'dog big')"
+    )
+    imported()
+    assert_same(SCHEMA, """SELECT rowid FROM f WHERE f MATCH '"big dog"'""")
+
+
+def test_a_contentless_index_that_would_differ_is_refused():
+    plain(
+        "CREATE VIRTUAL TABLE f USING fts5(x, content='', tokenize=porter); INSERT INTO f VALUES ('agreed')"
+    )
+    assert "drop it from a copy of the file" in refusal()
+
+
+def test_what_export_writes_comes_back():
+    ok("source.db", EVERYTHING)
+    ok("export", "source.db", "out.db", "--plain")
+    ok("import", "a.db", "out.db")
+    assert_holds_everything(lambda query: ok("a.db", query))
+
+
 def test_utf16_text_and_other_page_sizes_are_read():
     plain("PRAGMA encoding = 'UTF-16be'; PRAGMA page_size = 512; CREATE TABLE é AS SELECT 'ü😀' AS ñ")
     shutil.move("plain/p.db", "plain/what?#%41.db")
@@ -218,9 +242,6 @@ def test_a_refusal_changes_nothing(sql, complaint):
 @pytest.mark.parametrize(
     ("sql", "complaint"),
     [
-        ("CREATE VIRTUAL TABLE f USING fts5(x, content='')", "contentless"),
-        ('CREATE VIRTUAL TABLE f USING fts5(x, c = "")', "contentless"),
-        ("CREATE VIRTUAL TABLE f USING fts4(x, content=)", "contentless"),
         ("CREATE TABLE f_content(x); CREATE VIRTUAL TABLE f USING fts5(x, content=f_content)", "reserves"),
         (
             "PRAGMA writable_schema = ON; INSERT INTO sqlite_schema VALUES"
