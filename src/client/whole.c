@@ -59,24 +59,25 @@ ss_status client_transfer(struct client *client, const char *schema, const struc
     return client_request(client, start, (struct answer){ 0 });
 }
 
-/* A client of its own makes the checks of the path, and learns the id that the enclave is to insist on. */
-static ss_status open_other(struct client *client, const char *path, enum purpose purpose,
-                            struct secret *secret, struct client **other)
+/* A client of its own makes the checks of the path, and learns the id that the enclave is to insist on. NULL
+ * after a failure. */
+static struct client *open_other(struct client *client, const char *path, enum purpose purpose,
+                                 struct secret *secret)
 {
     struct client_options options = { .purpose = purpose, .key = { .secret = secret } };
+    struct client *other = NULL;
     struct ss_error second;
 
     if (client_read_key(client, path, false, secret))
-        return client->error.status;
-    if (client_open(path, &options, other, &client->error) == SS_REFUSED && secret->kind != SLOT_NONE) {
+        return NULL;
+    if (client_open(path, &options, &other, &client->error) == SS_REFUSED && secret->kind != SLOT_NONE) {
         secret_wipe(secret);
-        if (client_open(path, &options, other, &second) && second.status != SS_REFUSED)
+        if (client_open(path, &options, &other, &second) && second.status != SS_REFUSED)
             client->error = second;
     }
-    if (!*other)
-        return client->error.status;
-    client_pass_notice(*other, client);
-    return SS_OK;
+    if (other)
+        client_pass_notice(other, client);
+    return other;
 }
 
 static ss_status transfer_with(struct client *client, const char *schema, const struct client *other,
@@ -90,14 +91,16 @@ static ss_status transfer_with(struct client *client, const char *schema, const 
 static ss_status save_over(struct client *client, const char *schema, const char *target)
 {
     struct secret secret = { 0 };
-    struct client *other = NULL;
-    ss_status status = open_other(client, target, PURPOSE_WRITE, &secret, &other);
+    struct client *other = open_other(client, target, PURPOSE_WRITE, &secret);
+    ss_status status = SS_OK;
 
-    if (!status && other->database.read_only)
+    if (!other)
+        status = client->error.status;
+    else if (other->database.read_only)
         status = ss_fail(&client->error, SS_HOST, "%s cannot be written: check its permissions", target);
-    else if (!status && memcmp(other->database.id, client->database.id, DATABASE_ID_BYTES) == 0)
+    else if (memcmp(other->database.id, client->database.id, DATABASE_ID_BYTES) == 0)
         status = client_create_copy(client, schema, target, &client->key, true);
-    else if (!status)
+    else
         status = transfer_with(client, schema, other, PURPOSE_WRITE, &secret);
     client_close(other);
     secret_wipe(&secret);
@@ -131,14 +134,14 @@ ss_status client_save_new(struct client *client, const char *schema, const char 
 ss_status client_load(struct client *client, const char *schema, const char *source,
                       struct database_info *source_info)
 {
-    enum purpose purpose = guess_file_kind(source) == FILE_BACKUP ? PURPOSE_RESTORE : PURPOSE_READ;
-    struct secret secret = { 0 };
-    struct client *other = NULL;
-
     client_start_afresh(client);
 
-    ss_status status = open_other(client, source, purpose, &secret, &other);
-    if (!status) {
+    enum purpose purpose = guess_file_kind(source) == FILE_BACKUP ? PURPOSE_RESTORE : PURPOSE_READ;
+    struct secret secret = { 0 };
+    struct client *other = open_other(client, source, purpose, &secret);
+    ss_status status = client->error.status;
+
+    if (other) {
         *source_info = other->database;
         status = transfer_with(client, schema, other, purpose, &secret);
     }

@@ -1,10 +1,7 @@
 #include "shell/backup.h"
 
-#include <string.h>
-
-#include <sqlite3.h>
-
 #include "client/whole.h"
+#include "dump/job.h"
 #include "host/event_log.h"
 #include "import/plain_import.h"
 
@@ -14,18 +11,15 @@ struct request {
 
 static ss_status check_schema(struct client *client, const char *schema)
 {
-    static const char sql[] =
-        "SELECT 1 WHERE ?1 COLLATE NOCASE IN (SELECT name FROM pragma_database_list UNION SELECT 'temp')";
-    struct value name = { .type = VALUE_TEXT, .bytes = schema, .size = strlen(schema) };
-    struct statement *statement = NULL;
-    const struct value *row = NULL;
-    ss_status status = client_prepare(client, sql, strlen(sql), &statement, NULL);
+    struct job job = { .client = client };
+    bool exists = job_run(
+        &job, "SELECT %Q COLLATE NOCASE IN (SELECT name FROM pragma_database_list UNION SELECT 'temp')",
+        schema);
 
-    if (!status && !(status = statement_execute(statement, &name, 1)))
-        status = statement_next(statement, &row);
-    statement_close(statement);
-    if (status || row)
-        return report_client(client, status);
+    if (job.status)
+        return report_error(&job.error);
+    if (exists)
+        return SS_OK;
     return report_failure(SS_INVALID, "unknown database %s; .databases lists them", schema);
 }
 
@@ -68,15 +62,20 @@ ss_status command_backup(struct shell *shell, char **arguments)
     return report_copy(shell->client, client_save(shell->client, request.schema, request.path));
 }
 
-static ss_status fill_stage(struct import *import, const struct input_file *file)
+/* A connection cannot change its text encoding, so the stage takes that of the open database. */
+static ss_status fill_stage(struct client *client, struct import *import, const struct input_file *file)
 {
-    if (!client_run(import->target, "PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")) {
-        if (import_plain_file(import, file))
-            return report_error(&import->error);
-        if (!client_run(import->target, "COMMIT"))
-            return SS_OK;
-    }
-    return report_error(client_error(import->target));
+    struct job asking = { .client = client }, job = { .client = import->target };
+    char *encoding = job_text(&asking, "PRAGMA encoding");
+
+    job_run(&job, "PRAGMA encoding = %Q", encoding ? encoding : "UTF-8");
+    sqlite3_free(encoding);
+    job_run(&job, "PRAGMA foreign_keys = OFF");
+    job_run(&job, "BEGIN IMMEDIATE");
+    if (!job.status && import_plain_file(import, file))
+        return report_error(&import->error);
+    job_run(&job, "COMMIT");
+    return job.status ? report_error(&job.error) : SS_OK;
 }
 
 /* The enclave takes no page that it has not written, so the file's rows are imported into a stage first. */
@@ -90,7 +89,7 @@ static ss_status restore_plain(struct client *client, const struct request *requ
     if (input_file_open(&file, request->path, &import.error) || stage_open(&stage, &import.error))
         status = report_error(&import.error);
     import.target = stage.client;
-    if (!status && !(status = fill_stage(&import, &file)))
+    if (!status && !(status = fill_stage(client, &import, &file)))
         status = report_copy(client, client_load_stage(client, request->schema, &stage));
     summary_free(&import.summary);
     stage_close(&stage);
@@ -113,6 +112,15 @@ static void record_restore(struct client *client, const struct database_info *so
             client_path(client));
 }
 
+static void warn_if_unreadable(struct client *client, const char *schema)
+{
+    struct job job = { .client = client };
+
+    job_run(&job, "SELECT 1 FROM \"%w\".sqlite_schema", schema);
+    if (job.status)
+        report("Warning: it is restored, but cannot be read until it is opened anew: %s", job.error.message);
+}
+
 ss_status command_restore(struct shell *shell, char **arguments)
 {
     if (!arguments[0] || (arguments[1] && arguments[2]))
@@ -133,5 +141,7 @@ ss_status command_restore(struct shell *shell, char **arguments)
         status = report_copy(client, client_load(client, request.schema, request.path, &source));
     if (!status && client_path(client) && sqlite3_stricmp(request.schema, "main") == 0)
         record_restore(client, &source);
+    if (!status)
+        warn_if_unreadable(client, request.schema);
     return status;
 }
