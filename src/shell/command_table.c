@@ -90,7 +90,7 @@ const struct dot_command dot_commands[] = {
       .operand = OPERAND_FILE },
     { "output", "[--bom] [FILE]", 0, ANY_NUMBER, command_output, "Send all results to FILE",
       redirection_details, .operand = OPERAND_FILE },
-    { "parameter", "OPERATION ...", 1, 3, command_parameter, "Give values to SQL's parameters",
+    { "parameter", "set|unset|clear|list ...", 1, 3, command_parameter, "Give values to SQL's parameters",
       .details = "  set NAME VALUE  VALUE is an SQL expression, or else text; NAME is such as :a or ?1\n"
                  "  unset NAME      Forget one\n"
                  "  clear           Forget all\n"

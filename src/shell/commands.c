@@ -65,7 +65,7 @@ ss_status report_usage(const char *name)
 
 static void print_summary(FILE *out, const struct dot_command *command)
 {
-    fprintf(out, ".%s %-*s %s\n", command->name, 27 - (int)strlen(command->name), command->synopsis,
+    fprintf(out, ".%s %-*s %s\n", command->name, 33 - (int)strlen(command->name), command->synopsis,
             command->summary);
 }
 

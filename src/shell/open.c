@@ -32,20 +32,6 @@ ss_status leave_database(struct shell *shell, ss_status status)
     return status;
 }
 
-/* The key's path must outlast the command that gave it, and a .cd. */
-static void keep_options(struct shell *shell, const struct client_options *options)
-{
-    const char *given = options->key.path;
-    char folder[PATH_MAX], path[PATH_MAX];
-
-    shell->options = *options;
-    if (!given)
-        return;
-    if (given[0] == '/' || !getcwd(folder, sizeof folder) || !format_path(path, "%s/%s", folder, given))
-        snprintf(path, sizeof path, "%s", given);
-    shell->options.key.path = memcpy(shell->key_path, path, strlen(path) + 1);
-}
-
 ss_status switch_database(struct shell *shell, const char *target, const struct client_options *options)
 {
     struct client *client = NULL;
@@ -64,7 +50,8 @@ ss_status switch_database(struct shell *shell, const char *target, const struct 
 
     shell->client = client;
     shell->target = name;
-    keep_options(shell, options);
+    shell->options = *options;
+    shell->options.key = (struct key_source){ 0 };
     interrupt_watch(client);
     if (status == SS_OK && options->purpose == PURPOSE_READ && !client_database(client))
         status = report_client(client, client_run(client, "PRAGMA query_only = ON"));

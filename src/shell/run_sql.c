@@ -93,6 +93,11 @@ static void print_plans(struct shell *shell, struct text sql)
         print_explanation(shell, "EXPLAIN", sql, print_program);
 }
 
+static bool leaves_line_open(const struct output *output)
+{
+    return output->mode->row_separator && !output->mode->aligns && !strchr(output->row_separator, '\n');
+}
+
 static void print_result(struct shell *shell, struct result *result)
 {
     enum statement_kind kind = statement_info(result->statement)->kind;
@@ -105,6 +110,8 @@ static void print_result(struct shell *shell, struct result *result)
     if (output->mode->print == print_excel && result->column_count)
         output_mark_encoding(output); /* without which Excel does not take the file for UTF-8 */
     output->mode->print(result);
+    if (shell->interactive && output->terminal && result->row_count && leaves_line_open(output))
+        output_literal(output, "\n"); /* or the prompt would be drawn over it */
     if (output->mode->aligns && result->row_count && result->column_count > output->columns_aligned)
         output->columns_aligned = result->column_count;
 }

@@ -10,8 +10,7 @@
 struct shell {
     struct client *client;
     char *target;                  /* the database, as it was named */
-    struct client_options options; /* that opened it */
-    char key_path[PATH_MAX];       /* for options.key */
+    struct client_options options; /* that opened it, without the key */
     struct parameter *parameters;
     struct dump_filter dump_filter;
 

@@ -55,12 +55,89 @@ def test_a_statement_spans_lines_and_wide_characters_align(shell):
         ("box", r"│ \x1b[2J\x0d\xc2\x9b\xff │"),
         ("list", r"\x1b[2J\x0d\xc2\x9b\xff"),
         ("csv", r'"\x1b[2J\x0d\xc2\x9b\xff"'),
+        ("excel", r'"\x1b[2J\x0d\xc2\x9b\xff"'),
+        ("tcl", r'"\033[2J\r\xc2\x9b\377"'),
+        ("insert", r"replace('\x1b[2J\r\xc2\x9b\xff',"),
+        *(
+            (mode, r"\x1b[2J\x0d\xc2\x9b\xff")
+            for mode in ("ascii", "column", "html", "line", "markdown", "qbox", "quote", "table", "tabs")
+        ),
         ("json", r'"\u001b[2J\r\u009b\u00ff"'),
     ],
 )
 def test_control_characters_in_data_are_escaped(shell, mode, shown):
     shell.enter(f".mode {mode}")
     assert shown in shell.enter("SELECT CAST(x'1b5b324a0dc29bff' AS TEXT) AS v;")
+
+
+@pytest.mark.parametrize(
+    ("mode", "lines"),
+    [
+        ("column", ["名  b", "--  -", "日  1", "x   2"]),
+        ("markdown", ["| 名 | b |", "|----|---|", "| 日 | 1 |", "| x  | 2 |"]),
+        ("table", ["+----+---+", "| 名 | b |", "+----+---+", "| 日 | 1 |", "| x  | 2 |", "+----+---+"]),
+        ("line", ["   名 = 日", "    b = 1", "", "   名 = x", "    b = 2"]),
+    ],
+)
+def test_wide_characters_align_in_every_mode(shell, mode, lines):
+    shell.enter(f".mode {mode}")
+    assert shell.enter("SELECT '日' AS 名, 1 AS b UNION ALL SELECT 'x', 2;").splitlines() == lines
+
+
+def test_a_wide_character_is_never_split_by_a_wrap(shell):
+    shell.enter(".mode markdown --wrap 5")
+    assert shell.enter("SELECT '日本語x' AS a;").splitlines()[2:] == ["| 日本 |", "| 語x  |"]
+
+
+def test_escapes_follow_the_output_between_terminal_and_file(shell):
+    shell.enter(".mode list")
+    shell.enter(".once raw")
+    assert shell.enter("SELECT char(27);") == ""
+    assert shell.enter("SELECT char(27);") == r"\x1b"
+    shell.enter(".output /dev/tty")
+    assert shell.enter("SELECT char(27);") == r"\x1b"
+    assert Path("raw").read_bytes() == b"\x1b\n"
+
+
+def test_colour_marks_headers_nulls_and_errors_but_reaches_no_file():
+    with terminal("-nullvalue", "nil", "-markdown", no_color="") as opened:
+        assert opened.read_until(PROMPT).endswith("\x1b[1m")
+        assert opened.enter("SELECT NULL AS a, 'nil' AS b;").splitlines() == [
+            "|  \x1b[1ma\x1b[0m  |  \x1b[1mb\x1b[0m  |",
+            "|-----|-----|",
+            "| \x1b[2mnil\x1b[0m | nil |",
+        ]
+        assert opened.enter("DROP TABLE t;") == "\x1b[31mParse error: no such table: t\x1b[0m"
+        opened.enter(".once file")
+        opened.enter("SELECT NULL AS a;")
+        assert Path("file").read_text() == "|  a  |\n|-----|\n| nil |\n"
+
+
+@pytest.mark.parametrize("settings", [{"no_color": "1"}, {"no_color": "", "term": "dumb"}])
+def test_colour_can_be_refused(settings):
+    with terminal(**settings) as opened:
+        opened.type("SELECT NULL AS a; DROP TABLE t;\r")
+        assert not re.search(r"\x1b\[[\d;]*m", opened.read_until("no such table: t"))
+
+
+def test_the_prompt_outlives_a_failed_open_a_full_file_and_a_pager(shell):
+    shell.enter("CREATE TABLE t AS SELECT 42 AS kept;")
+    Path("open.sql").write_text(".open --readonly missing.db\nDROP TABLE t;")
+    assert shell.enter(".read open.sql").endswith("The open database is in memory.")
+    shell.enter(".output /dev/full")
+    assert "No space left" in shell.enter("SELECT 1;")
+    shell.enter(".once |true")
+    assert shell.enter("SELECT value FROM generate_series(1, 100000);") == ""
+    assert "│ 42   │" in shell.enter("SELECT * FROM t;")
+
+
+def test_open_says_what_is_in_force_and_ctrl_c_reaches_the_new_database(shell):
+    assert "the file is encrypted and authenticated" in shell.enter(".open new.db")
+    shell.type(f"SELECT 'sta' || 'rted'; {COUNTER}SELECT count(*) FROM c;\r")
+    shell.read_until("started")
+    shell.interrupt()
+    shell.read_until(PROMPT)
+    assert shell.enter(".prompt 'new> '", "new> ") == ""
 
 
 def test_control_characters_in_names_and_errors_are_escaped(shell):
