@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/internal.h"
 #include "host/disk.h"
@@ -190,10 +191,15 @@ static void keep_secret(struct client *client, const struct secret *secret)
     client->key.secret = &client->kept_secret;
 }
 
+/* The working folder may change. Links are not followed, since /dev/fd/N leads to no name. */
 static void remember_key(struct client *client, const struct key_source *key)
 {
+    char folder[PATH_MAX];
+
     client->key = *key;
-    if (key->path && format_path(client->key_path, "%s", key->path))
+    if (key->path && (*key->path != '/' && getcwd(folder, sizeof folder)
+                          ? format_path(client->key_path, "%s/%s", folder, key->path)
+                          : format_path(client->key_path, "%s", key->path)))
         client->key.path = client->key_path;
     if (key->secret)
         keep_secret(client, key->secret);

@@ -1,10 +1,8 @@
 #include "import/plain_file.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/host_calls.h"
 #include "host/disk.h"
 #include "host/real_path.h"
 #include "shell/interrupt.h"
@@ -16,33 +14,6 @@ enum {
     STEPS_BETWEEN_POLLS = 10000,
     CHUNK_BYTES = 64 * 1024
 };
-
-static ss_status read_header(const struct plain_file *file, bool *is_wal, struct ss_error *error)
-{
-    uint8_t header[READ_VERSION_AT + 1] = { 0 };
-    int descriptor = open_regular(file->path, O_RDONLY);
-    ssize_t size = descriptor < 0 ? -1 : read_at(descriptor, header, sizeof header, 0);
-
-    close_quietly(descriptor);
-    if (size < 0)
-        return disk_fail(error, "read", file->name);
-    if (size == 0)
-        return ss_fail(error, SS_INVALID, "%s is empty: there is nothing to import", file->name);
-    if (memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0)
-        return ss_fail(
-            error, SS_INVALID,
-            "%s is a sqlshield database, not a plain one: the protected database comes first, as in "
-            "`sqlshield import NEW.db PLAIN.db`",
-            file->name);
-    if (memcmp(header, SQLITE_MAGIC, sizeof SQLITE_MAGIC) != 0)
-        return ss_fail(
-            error, SS_INVALID,
-            "%s is not a plain SQLite database, the only format that `sqlshield import` reads so far; "
-            "for CSV, use the shell's .import",
-            file->name);
-    *is_wal = header[READ_VERSION_AT] == WAL_VERSION;
-    return SS_OK;
-}
 
 /* Even a read-only connection would create a missing -wal or -shm file, and write to the -shm. Where one is
  * missing nobody has the database open, and it is read without them and without locks. */
@@ -102,14 +73,12 @@ static void take_stamps(const struct plain_file *file, struct stat stamps[2])
     stat(file->wal_path, &stamps[1]);
 }
 
-ss_status plain_file_open(struct plain_file *file, const char *name, struct ss_error *error)
+static ss_status open_in_place(struct plain_file *file, bool is_wal, struct ss_error *error)
 {
-    bool is_wal = false;
-    ss_status status;
+    const char *name = file->name;
 
-    *file = (struct plain_file){ .name = name };
-    if ((status = real_path(name, file->path, error)) || (status = read_header(file, &is_wal, error)))
-        return status;
+    if (real_path(name, file->path, error))
+        return error->status;
     format_path(file->wal_path, "%s-wal", file->path);
     take_stamps(file, file->before);
 
@@ -141,23 +110,30 @@ static ss_status spool_input(struct plain_file *file, const struct input_file *i
     return status ? status : input_file_confirm(input, error);
 }
 
-ss_status plain_file_open_input(struct plain_file *file, const struct input_file *input,
-                                struct ss_error *error)
+static ss_status open_spooled(struct plain_file *file, const struct input_file *input, struct ss_error *error)
 {
-    uint8_t version = 0;
-
-    if (input->path && !input->spool && !input->is_gzipped)
-        return plain_file_open(file, input->path, error);
-    *file = (struct plain_file){ .name = input->name, .is_locked = true };
+    file->is_locked = true;
     if ((input->is_gzipped || !input->spool) && spool_input(file, input, error))
         return error->status;
     spool_vfs_register(&file->vfs, file->own_spool ? file->own_spool : input->spool);
-    if (spool_read_at(file->vfs.spool, &version, sizeof version, READ_VERSION_AT, error) < 0)
-        return error->status;
-    file->lacks_its_wal = version == WAL_VERSION;
     if (begin_snapshot(file, "file:/spool?immutable=1"))
         return ss_fail(error, SS_SQL, "cannot read %s: %s", file->name, sqlite3_errmsg(file->db));
     return SS_OK;
+}
+
+ss_status plain_file_open(struct plain_file *file, const struct input_file *input, struct ss_error *error)
+{
+    struct input_stream stream = { .file = input };
+    uint8_t header[READ_VERSION_AT + 1] = { 0 };
+    ssize_t size = input_stream_read(&stream, header, sizeof header, error);
+    bool is_wal = header[READ_VERSION_AT] == WAL_VERSION;
+    bool is_in_place = input->path && !input->spool && !input->is_gzipped;
+
+    input_stream_close(&stream);
+    *file = (struct plain_file){ .name = input->name, .lacks_its_wal = is_wal && !is_in_place };
+    if (size < 0)
+        return error->status;
+    return is_in_place ? open_in_place(file, is_wal, error) : open_spooled(file, input, error);
 }
 
 ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *error)

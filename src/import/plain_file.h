@@ -21,11 +21,8 @@ struct plain_file {
     bool lacks_its_wal;
 };
 
-/* Close it whatever the result. */
-ss_status plain_file_open(struct plain_file *file, const char *name, struct ss_error *error);
-/* The same for any input, which must outlive it. */
-ss_status plain_file_open_input(struct plain_file *file, const struct input_file *input,
-                                struct ss_error *error);
+/* The input must outlive it. Close it whatever the result. */
+ss_status plain_file_open(struct plain_file *file, const struct input_file *input, struct ss_error *error);
 /* Whether all that was read belongs to one snapshot. */
 ss_status plain_file_confirm(const struct plain_file *file, struct ss_error *error);
 void plain_file_close(struct plain_file *file);

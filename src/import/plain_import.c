@@ -13,7 +13,7 @@ static ss_status transfer_file(struct import *import, const struct input_file *f
                                  .without_rows = without_rows,
                                  .summary = &import->summary,
                                  .error = &import->error };
-    ss_status status = plain_file_open_input(&source, file, &import->error);
+    ss_status status = plain_file_open(&source, file, &import->error);
 
     if (!status)
         status = copy_contents(&transfer);

@@ -161,17 +161,3 @@ ss_status copy_contents(struct transfer *transfer)
                       client_error(transfer->target)->message);
     return transfer->status;
 }
-
-ss_status copy_database(struct transfer *transfer)
-{
-    struct summary unused = { 0 };
-
-    transfer->summary = &unused;
-    target_run(transfer, "PRAGMA foreign_keys = OFF");
-    target_run(transfer, "BEGIN IMMEDIATE");
-    copy_contents(transfer);
-    target_run(transfer, "COMMIT");
-    summary_free(&unused);
-    transfer->summary = NULL;
-    return transfer->status;
-}

@@ -5,5 +5,3 @@
 
 /* Within the caller's transaction, with foreign keys off. */
 ss_status copy_contents(struct transfer *transfer);
-/* A failure leaves the transaction open, for client_close to roll back. */
-ss_status copy_database(struct transfer *transfer);

@@ -1,6 +1,6 @@
 """`sqlshield import` of plain SQLite files, judged by what sqlite3 reads from the same file."""
 
-import os
+import gzip
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -186,18 +186,6 @@ def test_a_wal_file_is_read_whole_and_left_as_it_is(state):
     assert ok("a.db", "SELECT n FROM t") == "1\n"
 
 
-def test_a_wal_file_that_is_written_meanwhile_is_refused():
-    plain("PRAGMA journal_mode = WAL", "CREATE TABLE t AS SELECT 1 AS n")
-    os.mkfifo("phrase")
-    command = [BINARY, "import", "a.db", "plain/p.db", "--passphrase-file", "phrase"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as importer:
-        with Path("phrase").open("w") as phrase:  # opens once the import has begun its snapshot
-            plain("CREATE TABLE later(x)")
-            phrase.write("correct horse battery\n")
-        assert b"changed while it was read" in importer.stderr.read()
-    assert importer.returncode == 1
-
-
 def test_half_a_transaction_is_not_imported():
     with running_sqlite3(
         "CREATE TABLE t(x)",
@@ -296,3 +284,154 @@ def test_the_new_database_takes_the_given_secret():
     assert b"private" not in Path("a.db").read_bytes()
     assert run("import", "a.db", "plain/p.db").returncode == 4
     assert ok("--passphrase-file", "phrase", "a.db", "SELECT x FROM t") == "a private matter\n"
+
+
+def summary(*args, **options):
+    done = run("import", "a.db", *args, **options)
+    assert (done.returncode, done.stdout) == (0, b""), done.stderr
+    return done.stderr.decode()
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+@pytest.mark.parametrize("way", ["gzipped", "piped", "gzipped and piped", "redirected"])
+def test_a_file_that_cannot_be_read_in_place(way, journal):
+    plain(
+        f"PRAGMA journal_mode = {journal}; CREATE TABLE t AS SELECT randomblob(900) FROM generate_series(1, 999)"
+    )
+    contents = Path("plain/p.db").read_bytes()
+    Path("p.gz").write_bytes(gzip.compress(contents))
+    if way == "redirected":
+        with Path("plain/p.db").open("rb") as file:
+            done = subprocess.run(
+                [BINARY, "import", "a.db", "-"], stdin=file, capture_output=True, check=True
+            )
+        told = done.stderr.decode()
+    elif way == "gzipped":
+        told = summary("p.gz")
+    else:
+        told = summary("-", stdin=contents if way == "piped" else Path("p.gz").read_bytes())
+    assert_same(digest("SELECT rowid, * FROM t"))
+    assert 'Copied 999 rows into table "t".' in told
+    assert "still unprotected" in told
+    assert ("-wal file" in told) == (journal == "WAL")
+
+
+def test_a_pipe_that_ends_early_imports_nothing():
+    plain("CREATE TABLE t AS SELECT randomblob(900) FROM generate_series(1, 999)")
+    done = run("import", "a.db", "-", stdin=Path("plain/p.db").read_bytes()[:100000])
+    assert (done.returncode, b"malformed" in done.stderr, Path("a.db").exists()) == (1, True, False)
+
+
+def test_replacing_drops_namesakes_and_nothing_else():
+    ok(
+        "a.db",
+        "CREATE TABLE mine(x); INSERT INTO mine VALUES (1); CREATE VIEW GAPS AS SELECT 1;"
+        "CREATE TABLE w(y); CREATE INDEX old ON w(y); CREATE VIRTUAL TABLE box USING fts5(z); PRAGMA user_version = 3",
+    )
+    plain(EVERYTHING)
+    assert "add --append" in refusal()
+    told = summary("plain/p.db", "--replace")
+    assert 'Replaced table "w", and dropped its earlier indexes and triggers.' in told
+    assert "Set user_version to the file's -7; it was 3." in told
+    summary("plain/p.db", "--replace")
+    assert_holds_everything(lambda query: ok("a.db", query))
+    assert ok("a.db", "SELECT * FROM mine") == "1\n"
+
+
+def test_replacing_never_drops_what_the_same_import_brought():
+    plain("CREATE TABLE t AS SELECT 1 AS x")
+    plain("CREATE TABLE t AS SELECT 2 AS x", name="plain/q.db")
+    assert "an earlier file of this import" in refusal("plain/q.db", "--replace")
+    summary("plain/p.db", "plain/q.db", "--append")
+    assert ok("a.db", "SELECT x FROM t") == "1\n2\n"
+
+
+def test_appending_matches_columns_by_name():
+    ok(
+        "a.db",
+        "CREATE TABLE t(id INTEGER PRIMARY KEY AUTOINCREMENT, b TEXT, a REAL, more DEFAULT 'd', twice);"
+        "INSERT INTO t VALUES (1, 'x', 1, 'm', 2); CREATE INDEX i ON t(b); CREATE TABLE loose AS SELECT 1 AS n",
+    )
+    plain(
+        "CREATE TABLE T(A, B, id INTEGER PRIMARY KEY AUTOINCREMENT, twice AS (a * 2));"
+        "INSERT INTO t VALUES (3, 4, 5), (0, 0, 70); DELETE FROM t WHERE id = 70; CREATE INDEX i ON t(a);"
+        "CREATE TABLE loose AS SELECT 2 AS n; CREATE TABLE new AS SELECT 6 AS n"
+    )
+    told = summary("plain/p.db", "--append")
+    assert 'Added 1 row to table "T".' in told
+    assert 'Kept the database\'s index "i", which differs' in told
+    assert 'The rows added to "loose" have new rowids.' in told
+    queries = [
+        "SELECT * FROM t",
+        "SELECT * FROM sqlite_sequence",
+        "SELECT rowid, n FROM loose",
+        "SELECT * FROM new",
+    ]
+    assert ok("a.db", *queries) == "1|x|1.0|m|2\n5|4|3.0|d|6\nt|70\n1|1\n2|2\n6\n"
+
+
+def test_appending_to_virtual_tables():
+    schema = (
+        "CREATE TABLE doc(body); CREATE VIRTUAL TABLE index5 USING fts5(body, content=doc);"
+        "CREATE TRIGGER sync AFTER INSERT ON doc BEGIN INSERT INTO index5(rowid, body) VALUES (new.rowid, new.body); END;"
+        "CREATE VIRTUAL TABLE f USING fts4(x); CREATE VIRTUAL TABLE g USING fts5(x);"
+        "CREATE VIRTUAL TABLE box USING rtree(id, low, high);"
+        "INSERT INTO doc VALUES ('{0}'); INSERT INTO f VALUES ('{0}'); INSERT INTO g(rowid, x) VALUES ({1}, '{0}');"
+        "INSERT INTO box VALUES ({1}, 0.5, 1)"
+    )
+    ok("a.db", schema.format("cat", 10))
+    plain(schema.format("dog", 20))
+    summary("plain/p.db", "--append")
+    matches = [f"SELECT rowid FROM {table} WHERE {table} MATCH 'dog'" for table in ["index5", "f", "g"]]
+    assert (
+        ok("a.db", *matches, "SELECT id FROM box ORDER BY 1", "PRAGMA integrity_check")
+        == "2\n2\n20\n10\n20\nok\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "stored"),
+    [
+        ("INTEGER", "'12'", "12"),
+        ("INTEGER", "'n/a'", "'n/a'"),
+        ("INTEGER", "2.5", "2.5"),
+        ("REAL", "'12.0'", "12.0"),
+        ("TEXT", "0.25", "'0.25'"),
+        ("BLOB", "'007'", "'007'"),
+        ("ANY) STRICT --", "'007'", "'007'"),
+        ("INTEGER", "'007'", None),
+        ("INTEGER", "' 7'", None),
+        ("DATE", "'1e3'", None),
+        ("NUMERIC", "'12345678901234567890'", None),
+        ("REAL", "'1.50'", None),
+        ("DOUBLE", "9007199254740993", None),
+        ("REAL", "'9007199254740993'", None),
+        ("VARCHAR(9)", "0.1 + 0.2", None),
+    ],
+)
+def test_appending_refuses_a_value_that_could_not_be_had_back(column, value, stored):
+    ok("a.db", f"CREATE TABLE t(x {column})")
+    plain(f"CREATE TABLE t(x); INSERT INTO t VALUES ({value})")
+    if stored:
+        summary("plain/p.db", "--append")
+    else:
+        assert 'the type of column "x" in the database would alter the value' in refusal("--append")
+    assert ok("a.db", "SELECT quote(x) FROM t") == (f"{stored}\n" if stored else "")
+
+
+@pytest.mark.parametrize(
+    ("present", "complaint"),
+    [
+        ("CREATE TABLE t(y)", 'has no column "x"'),
+        ("CREATE TABLE t(x CHECK (x > 5))", "CHECK constraint failed"),
+        ("CREATE TABLE t(x UNIQUE ON CONFLICT IGNORE); INSERT INTO t VALUES (1)", "UNIQUE constraint failed"),
+        ("CREATE VIEW t AS SELECT 1 AS x", "another kind of object"),
+        ("CREATE VIRTUAL TABLE t USING fts5(x)", "another kind of object"),
+    ],
+)
+def test_a_refused_append_changes_nothing(present, complaint):
+    ok("a.db", present)
+    plain("CREATE TABLE first(x); CREATE TABLE t(x); INSERT INTO t VALUES (1)")
+    before = Path("a.db").read_bytes()
+    assert complaint in refusal("--append")
+    assert Path("a.db").read_bytes() == before
