@@ -11,12 +11,44 @@ struct meeting {
     const char *name, *type; /* "virtual" and "shadow" are types here */
 };
 
-void list_existing(struct job *job)
+/* A file of another format may drop a table and make its own under the same name. A temporary trigger that
+ * never fires goes with the first, and so tells the two apart. */
+static void mark_tables(struct job *job)
 {
-    job_run(job, "CREATE TABLE IF NOT EXISTS " EXISTING_OBJECTS " AS"
+    struct statement *tables =
+        job_query(job, "SELECT rowid, name FROM " EXISTING_OBJECTS " WHERE type = 'table'");
+
+    for (const struct value *row; (row = job_next(job, tables));)
+        job_run(job,
+                "CREATE TEMP TRIGGER sqlshield_mark_%lld AFTER UPDATE OF sqlshield_mark ON main.\"%w\" BEGIN "
+                "SELECT 1; END",
+                row[0].integer, row[1].bytes);
+    statement_close(tables);
+}
+
+static void forget_replaced_tables(struct job *job)
+{
+    job_run(job, "DELETE FROM " EXISTING_OBJECTS " WHERE type = 'table'"
+                 " AND 'sqlshield_mark_' || rowid NOT IN (SELECT name FROM temp.sqlite_schema)");
+}
+
+static void make_list(struct job *job)
+{
+    job_run(job, "CREATE TABLE " EXISTING_OBJECTS " AS"
                  " SELECT name, iif(type = 'table', (SELECT type FROM pragma_table_list(s.name)"
                  "  WHERE schema = 'main'), type) AS type, false AS is_reported"
                  " FROM main.sqlite_schema AS s WHERE name NOT LIKE 'sqlite\\_%%' ESCAPE '\\'");
+}
+
+void list_existing(struct job *job, enum on_existing on_existing)
+{
+    bool is_first =
+        !job_run(job, "SELECT 1 FROM temp.sqlite_schema WHERE 'temp.' || name = '" EXISTING_OBJECTS "'");
+
+    if (is_first)
+        make_list(job);
+    if (on_existing == EXISTING_REPLACE)
+        (is_first ? mark_tables : forget_replaced_tables)(job);
 }
 
 int64_t count_new_tables(struct job *job)
@@ -91,6 +123,22 @@ static void check_columns(const struct meeting *meeting)
     sqlite3_free(present);
 }
 
+static void report_appending(const struct meeting *meeting)
+{
+    struct summary *summary = &meeting->import->summary;
+
+    if (!report_once(meeting, "Appended to"))
+        return;
+    summary->tables++;
+    if (job_run(meeting->job,
+                "SELECT sql LIKE '%%CONFLICT%%REPLACE%%' OR sql LIKE '%%CONFLICT%%IGNORE%%' FROM "
+                "main.sqlite_schema"
+                " WHERE type = 'table' AND name = %Q",
+                meeting->name))
+        summary_add(summary, "The ON CONFLICT clause of \"%s\" may have replaced or left out rows.",
+                    meeting->name);
+}
+
 static bool append(const struct meeting *meeting)
 {
     const struct head *head = meeting->head;
@@ -104,7 +152,7 @@ static bool append(const struct meeting *meeting)
                ", and this statement could change its rows, which --append never does; use --replace, or "
                "run the file with .read in the shell");
     else if (!defines)
-        meeting->import->summary.tables += report_once(meeting, "Appended to");
+        report_appending(meeting);
     else if (strcmp(meeting->head->type, noun(meeting)) != 0)
         refuse(meeting, ", where the dump has another kind of object; use --replace");
     else if (!has_type(meeting, "table"))
@@ -118,7 +166,8 @@ static bool append(const struct meeting *meeting)
 static void drop(const struct meeting *meeting)
 {
     report_once(meeting, "Dropped");
-    job_run(meeting->job, "DROP %s main.\"%.*w\"", noun(meeting), owner_length(meeting), meeting->name);
+    job_run(meeting->job, "DROP %s IF EXISTS main.\"%.*w\"", noun(meeting), owner_length(meeting),
+            meeting->name);
     job_run(meeting->job, "DELETE FROM " EXISTING_OBJECTS " WHERE (name, type = 'trigger') NOT IN"
                           " (SELECT name, type = 'trigger' FROM main.sqlite_schema)");
 }

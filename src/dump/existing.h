@@ -8,8 +8,8 @@
 
 #define EXISTING_OBJECTS "temp.sqlshield_existing"
 
-/* Only the first call in a transaction makes the list. */
-void list_existing(struct job *job);
+/* The first call in a transaction makes the list, and later ones bring it up to date. */
+void list_existing(struct job *job, enum on_existing on_existing);
 /* The tables that are not on the list. */
 int64_t count_new_tables(struct job *job);
 /* Does what import->on_existing asks before a statement that names an object. False if it is not to run. */

@@ -172,6 +172,21 @@ static bool admit_on_system_table(struct rules *rules, const struct head *head)
     return false;
 }
 
+/* .schema lists the shadow tables that the CREATE VIRTUAL TABLE before them has made. */
+static bool repeats_shadow_table(struct job *job, const struct head *head)
+{
+    if (head->verb != VERB_CREATE || head->is_outside_main || strcmp(head->type, "table") != 0)
+        return false;
+
+    char *name = job_allocated(job, token_value(head->name));
+    bool is_shadow =
+        job_has_table(job, name, "") &&
+        job_run(job, "SELECT type = 'shadow' FROM pragma_table_list(%Q) WHERE schema = 'main'", name);
+
+    sqlite3_free(name);
+    return is_shadow;
+}
+
 static bool admit_on_object(struct rules *rules, const struct head *head)
 {
     if (token_is_name(head->name, "sqlite_sequence") || token_is_name(head->name, "sqlite_stat1"))
@@ -179,7 +194,8 @@ static bool admit_on_object(struct rules *rules, const struct head *head)
 
     char *definition = virtual_table_in(rules->job, head);
     struct head meant = definition ? read_head(text_of(definition)) : *head;
-    bool may_run = clear_the_way(rules->job, rules->import, &meant);
+    bool may_run =
+        clear_the_way(rules->job, rules->import, &meant) && !repeats_shadow_table(rules->job, head);
 
     sqlite3_free(definition);
     return may_run;

@@ -124,7 +124,7 @@ static ss_status load_file(struct load *load)
 {
     struct job *job = &load->job;
 
-    list_existing(job);
+    list_existing(job, load->import->on_existing);
 
     int64_t tables_before = count_new_tables(job);
     ss_status status = job->status ? outcome_of(job, load->import) : load_statements(load);
@@ -144,7 +144,7 @@ ss_status note_existing_objects(struct import *import)
 {
     struct job job = { .client = import->target };
 
-    list_existing(&job);
+    list_existing(&job, import->on_existing);
     return outcome_of(&job, import);
 }
 
