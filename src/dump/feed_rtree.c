@@ -5,6 +5,8 @@
 #include "dump/staged.h"
 #include "import/module_call.h"
 
+#define CELLS STAGED "_cells"
+
 enum {
     COORDINATES_MAX = 10,
     STAGED_KEY_COLUMNS = 2 /* of %_rowid, before the auxiliary ones */
@@ -37,7 +39,7 @@ static struct value read_coordinate(const struct tree *tree, struct reader *node
     return (struct value){ .type = VALUE_REAL, .real = real };
 }
 
-static void feed_leaf(const struct tree *tree, const struct value *data)
+static void stage_leaf(const struct tree *tree, const struct value *data)
 {
     struct reader node = reader_of(data->bytes, data->size);
     struct value cell[1 + COORDINATES_MAX];
@@ -54,21 +56,48 @@ static void feed_leaf(const struct tree *tree, const struct value *data)
     }
 }
 
-static struct statement *prepare_insert(const struct staged *table, size_t coordinates, int auxiliaries)
+/* For sqlite3_free. `format` may spell the item's number. */
+static char *repeated(struct job *job, const char *format, int64_t count)
 {
-    sqlite3_str *values = sqlite3_str_new(NULL);
+    return job_text(job,
+                    "SELECT coalesce(group_concat(format(%Q, value), ''), '') FROM generate_series(0, %lld)",
+                    format, count - 1);
+}
 
-    for (size_t i = 0; i < coordinates; i++)
-        sqlite3_str_appendall(values, ", ?");
-    for (int i = 0; i < auxiliaries; i++)
-        sqlite3_str_appendf(values, ", a%d", i);
+static void stage_cells(const struct staged *table, int64_t coordinates)
+{
+    struct job *job = table->job;
+    char *columns = repeated(job, ", c%d", coordinates), *parameters = repeated(job, ", ?", coordinates);
 
-    struct statement *insert =
-        job_prepare(table->job, "INSERT INTO main.\"%w\" SELECT ?1%s FROM " STAGED "_rowid WHERE rowid = ?1",
-                    table->name, job_built(table->job, values));
+    job_run(job, "CREATE TABLE " CELLS "(id%s)", columns);
 
-    sqlite3_free(sqlite3_str_finish(values));
-    return insert;
+    struct tree tree = { job, job_prepare(job, "INSERT INTO " CELLS " VALUES (?%s)", parameters),
+                         (size_t)coordinates, word_is(module_name(table->definition), "rtree_i32") };
+    struct statement *leaves = job_query(job, "SELECT data FROM " STAGED "_node WHERE typeof(data) = 'blob'"
+                                              " AND nodeno IN (SELECT nodeno FROM " STAGED "_rowid)");
+
+    for (const struct value *row; (row = job_next(job, leaves));)
+        stage_leaf(&tree, row);
+    job_flush(job, tree.insert);
+    statement_close(leaves);
+    statement_close(tree.insert);
+    sqlite3_free(columns);
+    sqlite3_free(parameters);
+}
+
+/* In one statement, because inside a savepoint each would add the nodes that it touches to the journal. */
+static void insert_cells(const struct staged *table, int64_t auxiliaries)
+{
+    struct job *job = table->job;
+    char *columns = repeated(job, ", a%d", auxiliaries);
+
+    job_run(job, "CREATE INDEX " STAGED "_key ON " STAGED_NAME "_rowid(rowid)");
+    job_run(job,
+            "INSERT INTO main.\"%w\" SELECT cell.*%s FROM " CELLS " AS cell"
+            " CROSS JOIN " STAGED "_rowid AS entry ON entry.rowid = cell.id",
+            table->name, columns);
+    job_run(job, "DROP TABLE " CELLS);
+    sqlite3_free(columns);
 }
 
 int64_t feed_rtree(const struct staged *table)
@@ -82,20 +111,8 @@ int64_t feed_rtree(const struct staged *table)
 
     if (auxiliaries < 0 || coordinates < 0 || coordinates > COORDINATES_MAX)
         job_fail(job, SS_SQL, "its columns are not those of an R*Tree");
-    job_run(job, "CREATE INDEX " STAGED "_key ON " STAGED_NAME "_rowid(rowid)");
-    if (job->status)
-        return 0;
-
-    struct tree tree = { job, prepare_insert(table, (size_t)coordinates, (int)auxiliaries),
-                         (size_t)coordinates, word_is(module_name(table->definition), "rtree_i32") };
-    struct statement *leaves = job_query(job, "SELECT data FROM " STAGED "_node WHERE typeof(data) = 'blob'"
-                                              " AND nodeno IN (SELECT nodeno FROM " STAGED "_rowid)");
-
-    for (const struct value *row; (row = job_next(job, leaves));)
-        feed_leaf(&tree, row);
-    job_flush(job, tree.insert);
-    statement_close(leaves);
-    statement_close(tree.insert);
+    stage_cells(table, coordinates);
+    insert_cells(table, auxiliaries);
 
     int64_t rows = job_run(job, "SELECT count(*) FROM main.\"%w_rowid\"", table->name);
 
