@@ -69,15 +69,19 @@ static ss_status choose_separators(struct import *import)
         return SS_OK;
     }
     reader->verbatim = output->mode == find_mode("ascii");
-    /* The reader takes CRLF for LF anyway. As in sqlite3, the change outlasts the import. */
-    if (output->mode->print == print_csv && strcmp(output->row_separator, "\r\n") == 0)
+
+    /* The reader takes CRLF for LF anyway. As in sqlite3, the change outlasts the import in the csv mode. */
+    bool ends_in_crlf = strcmp(output->row_separator, "\r\n") == 0;
+
+    if (ends_in_crlf && output->mode->print == print_csv)
         set_setting(output->row_separator, "\n");
 
     ss_status status = take_separator(output->column_separator, "column", &reader->column_separator);
 
     if (status != SS_OK)
         return status;
-    return take_separator(output->row_separator, "row", &reader->row_separator);
+    return take_separator(ends_in_crlf && output->mode->print == print_excel ? "\n" : output->row_separator,
+                          "row", &reader->row_separator);
 }
 
 static void describe_separators(const struct import *import)

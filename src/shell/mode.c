@@ -133,6 +133,7 @@ ss_status command_mode(struct shell *shell, char **arguments)
     if (!replace_text(&output->insert_table, request.table))
         return report_no_memory();
     choose_mode(output, mode);
+    output->mode_follows_file &= !request.name;
     if (mode->aligns)
         output->cells = request.cells;
     if (mode->print == print_column && !output->headers_chosen)

@@ -118,7 +118,7 @@ static ss_status delete_database(struct shell *shell, const struct open_request 
 
 static ss_status open_as_requested(struct shell *shell, const struct open_request *request)
 {
-    bool is_file = names_a_file(request->target);
+    bool is_file = request->target && names_a_file(request->target);
     struct stat file;
     ss_status status = SS_OK;
 

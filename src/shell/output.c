@@ -1,12 +1,15 @@
 /* output.c (untrusted): writing values. A failed write stays in the file's error flag for shell_settle. */
 #include "shell/output.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "host/record.h"
 #include "shell/colour.h"
+#include "shell/mode.h"
 
 void output_attach(struct output *output, FILE *file)
 {
@@ -14,6 +17,8 @@ void output_attach(struct output *output, FILE *file)
     output->terminal = isatty(fileno(file));
     output->colour = takes_colour(file);
     output->encoding_marked = output->terminal;
+    if (output->mode_follows_file)
+        output->mode = find_mode(output->terminal ? "box" : "list");
 }
 
 void output_free(struct output *output)
@@ -59,13 +64,38 @@ struct text integer_text(int64_t integer, struct number_text *scratch)
     return (struct text){ first, (size_t)(end - first) };
 }
 
+/* Most stored numbers are the nearest double to a short decimal, which 15 digits give back as it is. Those
+ * are spared the general conversion, the largest cost of printing. */
+static struct text real_text(double real, struct number_text *scratch)
+{
+    enum {
+        DECIMALS = 4
+    };
+    double scaled = fabs(real) >= 1 && fabs(real) < 1e11 ? (double)llrint(real * 1e4) : NAN;
+
+    if (scaled / 1e4 != real)
+        return text_of(sqlite3_snprintf(sizeof scratch->bytes, scratch->bytes, "%!.15g", real));
+
+    struct number_text digit_scratch;
+    struct text digits = integer_text((int64_t)scaled, &digit_scratch);
+    size_t whole = digits.size - DECIMALS, size = digits.size + 1;
+
+    memcpy(scratch->bytes, digits.bytes, whole);
+    scratch->bytes[whole] = '.';
+    memcpy(scratch->bytes + whole + 1, digits.bytes + whole, DECIMALS);
+    while (size > whole + 2 && scratch->bytes[size - 1] == '0')
+        size--;
+    scratch->bytes[size] = '\0';
+    return (struct text){ scratch->bytes, size };
+}
+
 struct text value_text(const struct output *output, const struct value *value, struct number_text *scratch)
 {
     switch (value->type) {
     case VALUE_INTEGER:
         return integer_text(value->integer, scratch);
     case VALUE_REAL:
-        return text_of(sqlite3_snprintf(sizeof scratch->bytes, scratch->bytes, "%!.15g", value->real));
+        return real_text(value->real, scratch);
     case VALUE_TEXT:
     case VALUE_BLOB:
         return (struct text){ value->bytes, value->size };

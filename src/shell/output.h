@@ -23,6 +23,7 @@ struct output {
     bool encoding_marked; /* the file needs no byte order mark, or has one */
 
     const struct mode *mode;
+    bool mode_follows_file; /* none was chosen, and a terminal gets a box where a file gets a list */
     bool headers;
     bool headers_chosen; /* so the column mode leaves them alone */
     struct cell_style cells;

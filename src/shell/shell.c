@@ -26,11 +26,11 @@ static struct output first_output(const struct invocation *invocation)
         .row_separator = "\n",
     };
 
-    output_attach(&output, stdout);
-    if (output.terminal && !invocation->batch && !invocation->chooses_layout) {
-        output.mode = find_mode("box");
+    if (isatty(STDOUT_FILENO) && !invocation->batch && !invocation->chooses_layout) {
+        output.mode_follows_file = true;
         output.cells.wrap = DEFAULT_WRAP;
     }
+    output_attach(&output, stdout);
     return output;
 }
 

@@ -167,6 +167,14 @@ def test_control_characters_and_broken_utf8_are_passed_on(mode):
     assert_as_reference(stdin=f".mode {mode}\nSELECT CAST(x'{text.hex()}' AS TEXT) AS v;")
 
 
+def test_short_decimals_and_their_neighbours():
+    chance = random.Random(1)
+    numbers = [chance.randint(-(10**digits), 10**digits) for digits in range(1, 18) for _ in range(300)]
+    numbers += [10**digits + step for digits in range(17) for step in (-1, 0, 1)]
+    sql = f"SELECT value / 1e2, value / 1e4, value / 1e5, value * 0.01, value * 1.0 FROM json_each('{numbers}');"
+    assert_as_reference(stdin=sql)
+
+
 def test_no_mode_loses_what_follows_a_nul():
     sql = "SELECT 'a' || char(0, 1) || 'b' AS v"
     assert ok(":memory:", sql) == "a\0\1b\n"
@@ -214,6 +222,11 @@ def test_excel_marks_each_file_once():
     assert ok(stdin=script) == "\ufeff1\r\n5\r\n"
     assert Path("a").read_bytes().decode() == "\ufeff2\r\n"
     assert Path("b").read_bytes().decode() == "\ufeff3\r\n4\r\n"
+
+
+def test_import_reads_csv_in_the_excel_mode():
+    Path("in.csv").write_bytes(b"a,b\r\n1,x\r\n")
+    assert ok(":memory:", ".mode excel", ".import in.csv t", "SELECT * FROM t") == '\ufeff"1","x"\r\n'
 
 
 LARGE = "SELECT value, printf('%.*c', value % 70, 'x') AS body FROM generate_series(1, 200000)"

@@ -99,6 +99,16 @@ def test_escapes_follow_the_output_between_terminal_and_file(shell):
     assert Path("raw").read_bytes() == b"\x1b\n"
 
 
+def test_a_file_gets_a_box_only_if_that_was_chosen(shell):
+    for line in (".once default", "SELECT 1, 2;"):
+        shell.enter(line)
+    assert "│ 3 │" in shell.enter("SELECT 3;")
+    for line in (".mode box", ".once chosen", "SELECT 1;"):
+        shell.enter(line)
+    assert Path("default").read_text() == "1|2\n"
+    assert Path("chosen").read_text() == "┌───┐\n│ 1 │\n├───┤\n│ 1 │\n└───┘\n"
+
+
 def test_colour_marks_headers_nulls_and_errors_but_reaches_no_file():
     with terminal("-nullvalue", "nil", "-markdown", no_color="") as opened:
         assert opened.read_until(PROMPT).endswith("\x1b[1m")
