@@ -84,7 +84,7 @@ struct writer writer_into(void *bytes, size_t capacity)
     return (struct writer){ .bytes = memset(bytes, 0, capacity), .capacity = capacity, .fixed = true };
 }
 
-uint8_t *writer_reserve(struct writer *writer, size_t size)
+static uint8_t *make_room(struct writer *writer, size_t size)
 {
     if (writer->failed || size > (writer->fixed ? writer->capacity : SIZE_MAX / 2) - writer->size) {
         writer->failed = true;
@@ -104,7 +104,14 @@ uint8_t *writer_reserve(struct writer *writer, size_t size)
     return writer->bytes + writer->size;
 }
 
-void write_bytes(struct writer *writer, const void *bytes, size_t size)
+inline uint8_t *writer_reserve(struct writer *writer, size_t size)
+{
+    return !writer->failed && size < writer->capacity - writer->size ? writer->bytes + writer->size
+                                                                     : make_room(writer, size);
+}
+
+/* Inline, so that a number costs a store and not two calls. */
+inline void write_bytes(struct writer *writer, const void *bytes, size_t size)
 {
     uint8_t *room = writer_reserve(writer, size);
 

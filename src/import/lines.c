@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -162,14 +163,14 @@ bool is_utf8(struct text text)
     wchar_t character = 0;
 
     for (size_t at = 0, size = 0; at < text.size; at += size) {
-        uint64_t word = high_bits;
+        uint64_t word = high_bits << CHAR_BIT; /* near the end, a byte at a time */
 
         if (text.size - at >= sizeof word)
             memcpy(&word, text.bytes + at, sizeof word);
         if (!(word & high_bits))
             size = sizeof word;
         else if ((unsigned char)text.bytes[at] < 0x80)
-            size = 1;
+            size = (size_t)__builtin_ctzll(word & high_bits) / CHAR_BIT;
         else if (!(size = decode_character(text_after(text, at), &character)))
             return false;
     }

@@ -30,14 +30,15 @@ struct moment {
     bool has_clock_style; /* one digit for the hour, or AM or PM */
 };
 
-static struct part take_number(struct text *text)
+static inline struct part take_number(struct text *text)
 {
     struct part part = { 0 };
 
-    for (; text->size && is_digit(text->bytes[0]) && part.digits <= 4; *text = text_after(*text, 1)) {
-        part.value = 10 * part.value + (text->bytes[0] - '0');
-        part.digits++;
-    }
+    for (; (size_t)part.digits < text->size && is_digit(text->bytes[part.digits]) && part.digits <= 4;
+         part.digits++)
+        part.value = 10 * part.value + (text->bytes[part.digits] - '0');
+    text->bytes += part.digits;
+    text->size -= (size_t)part.digits;
     return part;
 }
 
@@ -70,10 +71,10 @@ static bool take_part(struct text *text, struct part *part)
 /* Returns its first byte, or 0. */
 static char take_separator(struct text *text)
 {
-    if (!text->size || !text->bytes[0] || !strchr("-/., ", text->bytes[0]))
-        return 0;
+    char separator = (char)(text->size ? text->bytes[0] : 0);
 
-    char separator = text->bytes[0];
+    if (separator != '-' && separator != '/' && separator != '.' && separator != ',' && separator != ' ')
+        return 0;
     *text = text_after(*text, 1);
     if (separator == '.' || separator == ',')
         take_byte(text, ' ');

@@ -279,7 +279,7 @@ static void mark_key(struct destination *destination)
 }
 
 /* OR ABORT overrides a table's own ON CONFLICT, which could drop rows unnoticed. */
-static ss_status try_to_prepare_insert(struct destination *destination)
+static ss_status try_to_prepare_insert(struct destination *destination, struct statement **insert)
 {
     const struct table *table = destination->table;
     sqlite3_str *text = sqlite3_str_new(NULL);
@@ -300,8 +300,7 @@ static ss_status try_to_prepare_insert(struct destination *destination)
         fail(destination, SS_NOMEM, "out of memory");
 
     ss_status status =
-        sql ? client_prepare(destination->import->target, sql, strlen(sql), &destination->insert, NULL)
-            : SS_OK;
+        sql ? client_prepare(destination->import->target, sql, strlen(sql), insert, NULL) : SS_OK;
     sqlite3_free(sql);
     return status;
 }
@@ -327,14 +326,14 @@ static void index_key(struct destination *destination)
                 table->name, table->options->key);
 }
 
-static void prepare_insert(struct destination *destination)
+static void prepare_insert(struct destination *destination, struct statement **insert)
 {
-    ss_status status = try_to_prepare_insert(destination);
+    ss_status status = try_to_prepare_insert(destination, insert);
 
     if (status &&
         strstr(client_error(destination->import->target)->message, "ON CONFLICT clause does not match")) {
         index_key(destination);
-        status = destination->status ? SS_OK : try_to_prepare_insert(destination);
+        status = destination->status ? SS_OK : try_to_prepare_insert(destination, insert);
     }
     check(destination, status);
 }
@@ -356,8 +355,8 @@ ss_status destination_open(struct destination *destination, struct import *impor
         create_table(destination);
     if (table->options->key)
         destination->rows_before = count_rows(destination);
-    if (!destination->status)
-        prepare_insert(destination);
+    for (size_t i = 0; i < COUNT_OF(destination->inserts) && !destination->status; i++)
+        prepare_insert(destination, &destination->inserts[i]);
     return destination->status;
 }
 
@@ -374,7 +373,8 @@ ss_status destination_finish(struct destination *destination)
 
 void destination_close(struct destination *destination)
 {
-    statement_close(destination->insert);
+    for (size_t i = 0; i < COUNT_OF(destination->inserts); i++)
+        statement_close(destination->inserts[i]);
     text_list_free(&destination->dependants);
     summary_free(&destination->remarks);
 }

@@ -10,9 +10,10 @@ struct destination {
     struct table *table;
     ss_status status;
     bool existed;
-    bool is_new;              /* made by this import, perhaps in the place of another */
-    struct statement *insert; /* with a parameter for each column */
-    int64_t rows_before;      /* counted for --upsert alone */
+    bool is_new; /* made by this import, perhaps in the place of another */
+    struct statement
+        *inserts[2];     /* alike, with a parameter for each column: one fills while the other runs */
+    int64_t rows_before; /* counted for --upsert alone */
     int64_t rows_added;
     struct text_list dependants; /* the SQL of the indexes and triggers of a table that is replaced */
     struct summary remarks;

@@ -1,7 +1,5 @@
 #include "tabular/first_pass.h"
 
-#include <string.h>
-
 #include "tabular/rows.h"
 
 static bool looks_like_total(const struct rows *rows)
@@ -11,11 +9,11 @@ static bool looks_like_total(const struct rows *rows)
 
     while (cell < end && !cell->text.size)
         cell++;
-    if (cell == end || !cell->text.bytes[0] || !strchr("TtGgSs", cell->text.bytes[0]))
+    if (cell == end || is_digit(cell->text.bytes[0]) || cell->text.size > sizeof "grand total: ")
         return false;
 
     struct text label = trimmed(cell->text);
-    label.size -= label.bytes[label.size - 1] == ':';
+    label.size -= label.size && label.bytes[label.size - 1] == ':';
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (is_word(label, words[i]))
             return true;
@@ -27,7 +25,7 @@ static void survey_row(const struct rows *rows, const struct place *place)
 {
     struct table *table = rows->table;
 
-    table->has_bare_cell = table->has_bare_cell || rows->json || !quotes_every_cell(&rows->record);
+    table->has_bare_cell |= rows->json || rows->csv.has_bare_cell;
     rows->sheet->total_line = looks_like_total(rows) ? place->line : 0;
     for (size_t i = 0; i < table->column_count; i++) {
         if (rows->cells[i].kind != CELL_NULL)
@@ -52,6 +50,7 @@ static ss_status survey_sheet(struct table *table, struct sheet *sheet, struct s
         else if (!table->options->skips_bad_rows)
             rows->lines.status = fail_at_row(error, place, rows->record.fault);
     }
+    sheet->is_all_utf8 = !rows->has_met_other_text;
     sheet->blank_rows = rows->blank_count;
     sheet->told_nulls = rows->told_nulls;
     return rows_close(rows);

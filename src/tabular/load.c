@@ -1,5 +1,6 @@
 #include "tabular/load.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include <sqlite3.h>
@@ -7,24 +8,30 @@
 #include "tabular/convert.h"
 #include "tabular/describe.h"
 #include "tabular/rows.h"
+#include "tabular/sender.h"
 
 enum {
-    BATCH_BYTES = 128 * 1024,
+    BATCH_BYTES = 256 * 1024,
     BATCH_ROWS = 4096
+};
+
+struct batch {
+    struct statement *insert;
+    size_t count;
+    uint64_t lines[BATCH_ROWS];
+    struct text_list raw; /* kept only if it may be needed for the rejects */
 };
 
 struct loader {
     struct import *import;
     const struct table *table;
     size_t width;
-    struct statement *insert; /* NULL if nothing can refuse a row, and none is to be kept */
+    bool only_counts; /* nothing can refuse a row, and none is to be kept */
     const char *file;
     struct rejects rejects;
     uint64_t loaded;
-    /* The rows that are queued. Their text is kept only if it may be needed for the rejects. */
-    size_t queued;
-    uint64_t lines[BATCH_ROWS];
-    struct text_list raw;
+    struct sender sender;
+    struct batch batches[2], *filling, *running;
     struct reading_result results[COLUMNS_MAX];
     struct value values[COLUMNS_MAX];
 };
@@ -44,48 +51,70 @@ static bool is_fault_of_row(const struct client *client)
     return (code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH) && client_state(client)->in_transaction;
 }
 
-static ss_status explain_refusal(struct loader *loader, size_t index)
+static ss_status explain_refusal(struct loader *loader, const struct batch *batch, size_t index)
 {
     const struct ss_error *cause = client_error(loader->import->target);
 
     if (is_fault_of_row(loader->import->target))
-        return refuse_row(loader, loader->lines[index],
-                          loader->raw.count ? text_list_at(&loader->raw, index) : text_of(""),
-                          cause->message);
-    return ss_fail(&loader->import->error, cause->status, "%s, line %llu: %s", loader->file,
-                   (unsigned long long)loader->lines[index], cause->message);
+        return refuse_row(loader, batch->lines[index],
+                          batch->raw.count ? text_list_at(&batch->raw, index) : text_of(""), cause->message);
+    return ss_fail(&loader->import->error, cause->status, "%s, line %" PRIu64 ": %s", loader->file,
+                   batch->lines[index], cause->message);
 }
 
-static ss_status send_queued(struct loader *loader)
+static ss_status finish_running(struct loader *loader)
 {
-    if (text_list_failed(&loader->raw))
-        return ss_fail(&loader->import->error, SS_NOMEM, "out of memory");
-    for (size_t next = 0, done = 0; next < loader->queued; next++) {
-        ss_status status = statement_run_batch(loader->insert, &done);
+    struct batch *batch = loader->running;
+
+    for (size_t next = 0, done = 0; next < batch->count; next++) {
+        ss_status status =
+            next ? statement_run_batch(batch->insert, &done) : sender_wait(&loader->sender, &done);
 
         loader->loaded += done;
         next += done;
-        if (status && explain_refusal(loader, next < loader->queued ? next : loader->queued - 1))
+        if (status && explain_refusal(loader, batch, next < batch->count ? next : batch->count - 1))
             return loader->import->error.status;
     }
-    loader->queued = 0;
-    text_list_clear(&loader->raw);
+    batch->count = 0;
+    text_list_clear(&batch->raw);
     return SS_OK;
+}
+
+static ss_status send_filled(struct loader *loader)
+{
+    struct batch *filled = loader->filling;
+
+    if (finish_running(loader))
+        return loader->import->error.status;
+    if (text_list_failed(&filled->raw))
+        return ss_fail(&loader->import->error, SS_NOMEM, "out of memory");
+    loader->filling = loader->running;
+    loader->running = filled;
+    if (filled->count)
+        sender_start(&loader->sender, filled->insert);
+    return SS_OK;
+}
+
+static ss_status send_all(struct loader *loader)
+{
+    return send_filled(loader) ? loader->import->error.status : finish_running(loader);
 }
 
 static ss_status queue_row(struct loader *loader, const struct record *record)
 {
-    if (!loader->insert) {
+    struct batch *batch = loader->filling;
+
+    if (loader->only_counts) {
         loader->loaded++;
         return SS_OK;
     }
-    if (statement_queue(loader->insert, loader->values))
+    if (statement_queue(batch->insert, loader->values))
         return ss_fail(&loader->import->error, SS_NOMEM, "out of memory");
     if (loader->table->options->skips_bad_rows)
-        text_list_add(&loader->raw, record->raw);
-    loader->lines[loader->queued++] = record->line;
-    return loader->queued == BATCH_ROWS || statement_queued_bytes(loader->insert) >= BATCH_BYTES
-               ? send_queued(loader)
+        text_list_add(&batch->raw, record->raw);
+    batch->lines[batch->count++] = record->line;
+    return batch->count == BATCH_ROWS || statement_queued_bytes(batch->insert) >= BATCH_BYTES
+               ? send_filled(loader)
                : SS_OK;
 }
 
@@ -103,7 +132,7 @@ static ss_status load_row(struct loader *loader, const struct rows *rows)
     if (!fault)
         return queue_row(loader, &rows->record);
     /* The rows before it go first, so that faults come in the file's order. */
-    if (send_queued(loader))
+    if (send_all(loader))
         return loader->import->error.status;
     return refuse_row(loader, rows->record.line, rows->record.raw, fault);
 }
@@ -123,13 +152,36 @@ static ss_status load_sheet(struct loader *loader, struct table *table, struct s
                                         .is_dry_run = table->options->is_dry_run };
     while (!status && rows_next(rows))
         status = load_row(loader, rows);
-    if (!status && !(status = rows->lines.status) && !(status = send_queued(loader)) &&
+    if (!status && !(status = rows->lines.status) && !(status = send_all(loader)) &&
         !(status = input_file_confirm(sheet->file, error)))
         status = rejects_finish(&loader->rejects, rejects_made, error);
     rows_close(rows);
     describe_sheet(remarks, table, sheet, &loader->rejects);
     loader->import->summary.rejected_rows += loader->rejects.count;
     rejects_free(&loader->rejects);
+    return status;
+}
+
+static ss_status load_sheets(struct loader *loader, struct destination *destination,
+                             struct text_list *rejects_made)
+{
+    struct table *table = destination->table;
+    ss_status status = sender_open(&loader->sender, &loader->import->error);
+
+    if (status)
+        return status;
+    loader->table = table;
+    loader->width = table_width(table);
+    loader->only_counts = table->options->is_dry_run && !destination->existed && !table->options->key;
+    loader->filling = &loader->batches[0];
+    loader->running = &loader->batches[1];
+    loader->filling->insert = destination->inserts[0];
+    loader->running->insert = destination->inserts[1];
+    for (size_t i = 0; i < table->sheet_count && !status; i++)
+        status = load_sheet(loader, table, &table->sheets[i], &destination->remarks, rejects_made);
+    sender_close(&loader->sender);
+    text_list_free(&loader->filling->raw);
+    text_list_free(&loader->running->raw);
     return status;
 }
 
@@ -140,19 +192,13 @@ ss_status load_table(struct import *import, struct table *table, struct text_lis
 
     if (!loader)
         return ss_fail(&import->error, SS_NOMEM, "out of memory");
+    loader->import = import;
 
     ss_status status = destination_open(&destination, import, table);
-    loader->import = import;
-    loader->table = table;
-    loader->width = table_width(table);
-    if (!table->options->is_dry_run || destination.existed || table->options->key)
-        loader->insert = destination.insert;
-    for (size_t i = 0; i < table->sheet_count && !status; i++)
-        status = load_sheet(loader, table, &table->sheets[i], &destination.remarks, rejects_made);
-    if (!status && !(status = destination_finish(&destination)))
+    if (!status && !(status = load_sheets(loader, &destination, rejects_made)) &&
+        !(status = destination_finish(&destination)))
         describe_table(&import->summary, &destination, loader->loaded);
     destination_close(&destination);
-    text_list_free(&loader->raw);
     free(loader);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "tabular/cell.h"
 
@@ -26,17 +27,26 @@ struct decimal {
     bool is_code;  /* has a plus sign or a leading zero */
 };
 
-static const char *scan_digits(const char *next, const char *end, bool is_fraction, struct decimal *decimal)
+static inline const char *scan_digits(const char *next, const char *end, bool is_fraction,
+                                      struct decimal *decimal)
 {
-    for (; next < end && is_digit(*next); next++) {
-        if (decimal->digits < MANTISSA_DIGITS) {
-            decimal->mantissa = 10 * decimal->mantissa + (uint64_t)(*next - '0');
-            decimal->exponent -= is_fraction;
-        } else {
-            decimal->exponent += !is_fraction;
-        }
-        decimal->digits += decimal->mantissa != 0;
-    }
+    const char *start = next;
+    uint64_t mantissa = decimal->mantissa;
+
+    while (!mantissa && next < end && *next == '0')
+        next++;
+
+    const char *significant = next,
+               *room_end = next + MIN(end - next, MAX(MANTISSA_DIGITS - decimal->digits, 0));
+    for (; next < room_end && is_digit(*next); next++)
+        mantissa = 10 * mantissa + (uint64_t)(*next - '0');
+
+    const char *kept_end = next;
+    while (next < end && is_digit(*next))
+        next++;
+    decimal->mantissa = mantissa;
+    decimal->digits += (int)(next - significant);
+    decimal->exponent += (int)(is_fraction ? start - kept_end : next - kept_end);
     return next;
 }
 
@@ -54,7 +64,7 @@ static bool scan_exponent(const char *next, const char *end, struct decimal *dec
 }
 
 /* SQLite's grammar, with any mark. */
-static bool scan(struct text text, char mark, struct decimal *decimal)
+static inline bool scan(struct text text, char mark, struct decimal *decimal)
 {
     const char *next = text.bytes, *end = next + text.size;
 
@@ -77,7 +87,7 @@ static bool scan(struct text text, char mark, struct decimal *decimal)
            (next == end || ((*next == 'e' || *next == 'E') && scan_exponent(next + 1, end, decimal)));
 }
 
-static long double times_power_of_ten(long double number, int exponent)
+static inline long double times_power_of_ten(long double number, int exponent)
 {
     static const long double powers[EXACT_POWER_MAX + 1] = {
         1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
@@ -88,24 +98,29 @@ static long double times_power_of_ten(long double number, int exponent)
     return exponent < 0 ? number / power : number * power;
 }
 
-/* One operation on exact long doubles gives strtod's answer at a tenth of its cost, unless it lands just
- * between two doubles. */
-static double magnitude_of(struct text text, char mark, const struct decimal *decimal)
+static double ask_strtod(struct text text, char mark)
 {
-    const uint64_t extra_bits = 0x7ff, halfway = 0x400;
     char copy[NUMBER_BYTES_MAX + 1] = "";
 
-    if (decimal->digits <= MANTISSA_DIGITS && abs(decimal->exponent) <= EXACT_POWER_MAX) {
-        long double number = times_power_of_ten(decimal->mantissa, decimal->exponent);
-        uint64_t significand = 0;
-
-        memcpy(&significand, &number, sizeof significand);
-        if ((significand & extra_bits) != halfway)
-            return (double)number;
-    }
     for (size_t i = 0; i < text.size; i++)
         copy[i] = (char)(text.bytes[i] == mark ? '.' : text.bytes[i]);
     return fabs(strtod(copy, NULL));
+}
+
+/* One operation on exact long doubles gives strtod's answer at a fraction of its cost, unless it lands just
+ * between two doubles. Then twice the distance to the nearer one reaches the other. */
+static double magnitude_of(struct text text, char mark, const struct decimal *decimal)
+{
+    if (decimal->digits <= DBL_DIG && decimal->exponent <= 0 && decimal->exponent >= -DBL_DIG)
+        return (double)(int64_t)decimal->mantissa / (double)times_power_of_ten(1, -decimal->exponent);
+    if (decimal->digits >= MANTISSA_DIGITS || abs(decimal->exponent) > EXACT_POWER_MAX)
+        return ask_strtod(text, mark);
+
+    long double number = times_power_of_ten((int64_t)decimal->mantissa, decimal->exponent);
+    double nearest = (double)number;
+    long double mirrored = number + (number - nearest);
+
+    return number == nearest || (double)mirrored != mirrored ? nearest : ask_strtod(text, mark);
 }
 
 /* The significant digits, without zeroes at the end. */
@@ -123,23 +138,30 @@ static size_t digits_of(struct text text, char digits[NUMBER_BYTES_MAX + 1])
     return count;
 }
 
+static bool prints_the_same(struct text text, double magnitude)
+{
+    char given[NUMBER_BYTES_MAX + 1], kept[NUMBER_BYTES_MAX + 1], printed[2 * NUMBER_BYTES_MAX];
+
+    snprintf(printed, sizeof printed, "%.*e", (int)digits_of(text, given) - 1, magnitude);
+    digits_of(text_of(printed), kept);
+    return strcmp(given, kept) == 0;
+}
+
 /* Whether the double, printed with as many digits, gives them back. The shortest spelling of a power of two
  * is not always the nearest one, so it has a wider margin. */
 static bool keeps_digits(struct text text, const struct decimal *decimal, double magnitude)
 {
-    char given[NUMBER_BYTES_MAX + 1], kept[NUMBER_BYTES_MAX + 1], printed[2 * NUMBER_BYTES_MAX];
-
     if (!decimal->mantissa || (isnormal(magnitude) && decimal->digits <= DBL_DIG))
         return true;
     if (magnitude == 0 || isinf(magnitude))
         return false;
-    if (decimal->digits <= DBL_DECIMAL_DIG &&
-        fabsl(times_power_of_ten(magnitude, -decimal->exponent) - decimal->mantissa) <
-            (frexp(magnitude, &(int){ 0 }) == 0.5 ? 0.9L : 0.51L))
-        return true;
-    snprintf(printed, sizeof printed, "%.*e", (int)digits_of(text, given) - 1, magnitude);
-    digits_of(text_of(printed), kept);
-    return strcmp(given, kept) == 0;
+    if (decimal->digits > DBL_DECIMAL_DIG)
+        return prints_the_same(text, magnitude);
+
+    long double distance =
+        fabsl(times_power_of_ten(magnitude, -decimal->exponent) - (int64_t)decimal->mantissa);
+    return distance < 0.51L || (distance < 0.9L && frexp(magnitude, &(int){ 0 }) == 0.5) ||
+           prints_the_same(text, magnitude);
 }
 
 static bool read_number(struct text text, char mark, bool exactly, struct value *number)
@@ -214,7 +236,7 @@ static bool copy_whole_part(struct text *text, char mark, struct writer *plain)
     return last == GROUP_DIGITS;
 }
 
-bool read_formatted_number(struct text text, char mark, struct value *number)
+static bool read_decorated_number(struct text text, char mark, struct value *number)
 {
     char bytes[NUMBER_BYTES_MAX];
     struct writer plain = writer_into(bytes, sizeof bytes);
@@ -232,6 +254,11 @@ bool read_formatted_number(struct text text, char mark, struct value *number)
         take_unit(&text);
     return is_word(text, in_brackets ? ")" : "") && !plain.failed &&
            read_number((struct text){ bytes, plain.size }, mark, false, number);
+}
+
+bool read_formatted_number(struct text text, char mark, struct value *number)
+{
+    return read_number(text, mark, false, number) || read_decorated_number(text, mark, number);
 }
 
 static bool is_sqlite_space(char byte)

@@ -1,8 +1,6 @@
-/* records.h (untrusted): cuts lines into records with libcsv. A quote inside a bare cell is text; any other
- * stray quote is a fault, since reading past it could join two rows unnoticed. */
+/* records.h (untrusted): cuts lines into the records of RFC 4180, without copying them. A quote inside a bare
+ * cell is text; any other stray quote is a fault, since reading past it could join two rows unnoticed. */
 #pragma once
-
-#include <csv.h>
 
 #include "import/lines.h"
 #include "tabular/cell.h"
@@ -12,22 +10,30 @@ struct dialect {
     bool is_padded; /* spaces around a bare cell are layout */
 };
 
+/* A cell's place in its record, which moves when it takes in another line. */
+struct span {
+    size_t start, size;
+    bool is_quoted, has_quotes;
+};
+
 struct records {
     struct lines *lines;
     struct record *record;
     struct dialect dialect;
-    struct csv_parser parser;
+    bool has_bare_cell; /* the record has */
     uint64_t line;
-    struct writer cells, raw;
-    struct writer unread; /* lines that a faulty record had taken */
+    struct writer joined;    /* the lines of a record that has several */
+    struct writer unescaped; /* the cells that hold quotes */
+    struct writer unread;    /* lines that a faulty record had taken */
     size_t unread_start;
+    struct span spans[COLUMNS_MAX];
 };
 
-void records_open(struct records *csv, struct lines *lines, struct dialect dialect, struct record *record);
+void records_open(struct records *records, struct lines *lines, struct dialect dialect,
+                  struct record *record);
 /* Blank records too. False at the end, and once the lines have failed. */
-bool records_next(struct records *csv);
-void records_close(struct records *csv);
+bool records_next(struct records *records);
+void records_close(struct records *records);
 
 /* Nothing but delimiters and space. */
 bool is_blank_record(const struct record *record, char delimiter);
-bool quotes_every_cell(const struct record *record);

@@ -52,7 +52,7 @@ static void open_csv(struct rows *rows)
         rows->is_in_order &= (rows->positions[i] = sheet->positions[i]) == i;
     if (!(rows->is_held = rows->table->options->has_no_header))
         write_bytes(&rows->header, record->raw.bytes, record->raw.size);
-    rows->table->has_bare_cell |= !quotes_every_cell(record);
+    rows->table->has_bare_cell |= rows->csv.has_bare_cell;
 }
 
 struct rows *rows_open(struct table *table, struct sheet *sheet, const char *verb, struct ss_error *error)
@@ -147,8 +147,10 @@ bool rows_next(struct rows *rows)
     if (++rows->count % ROWS_BETWEEN_PROGRESS == 0)
         progress_of_rows(rows->verb, rows->sheet->file->name, rows->count, rows->lines.stream.offset,
                          rows->sheet->file->size);
-    if (!is_utf8(record->raw))
+    if (!rows->sheet->is_all_utf8 && !is_utf8(record->raw)) {
+        rows->has_met_other_text = true;
         record->fault = NOT_UTF8;
+    }
     if (!record->fault)
         (rows->json ? place_members : check_width)(rows);
     if (!record->fault && !rows->lines.status) {

@@ -11,6 +11,7 @@ struct rows {
     struct lines lines;   /* whose status is the reading's */
     struct writer header; /* as the file has it */
     uint64_t count, blank_count, told_nulls;
+    bool has_met_other_text; /* than UTF-8 */
     struct table *table;
     struct sheet *sheet;
     const char *verb;

@@ -56,15 +56,12 @@ static bool read_number_cell(enum reading reading, const struct cell *cell, stru
         *number = (struct value){ .type = VALUE_INTEGER, .integer = is_word(cell->text, "true") };
         return true;
     }
-    if (read_exact_number(trimmed(cell->text), mark, number))
+    if ((reading >= READ_FORMATTED_POINT ? read_formatted_number : read_exact_number)(trimmed(cell->text),
+                                                                                      mark, number))
         return true;
-    if (cell->kind == CELL_NUMBER && (is_word(cell->text, "9e999") || is_word(cell->text, "-9e999"))) {
-        /* SQLite's spelling of the Infinity that Python writes. */
-        *number =
-            (struct value){ .type = VALUE_REAL, .real = cell->text.bytes[0] == '-' ? -INFINITY : INFINITY };
-        return true;
-    }
-    return reading >= READ_FORMATTED_POINT && read_formatted_number(trimmed(cell->text), mark, number);
+    /* SQLite's spelling of the Infinity that Python writes. */
+    *number = (struct value){ .type = VALUE_REAL, .real = cell->text.bytes[0] == '-' ? -INFINITY : INFINITY };
+    return cell->kind == CELL_NUMBER && (is_word(cell->text, "9e999") || is_word(cell->text, "-9e999"));
 }
 
 /* What needs no format is taken beside it. */

@@ -40,6 +40,7 @@ struct sheet {
     size_t width;
     size_t *positions; /* of a CSV file's columns in the table */
     /* Counted by the survey. */
+    bool is_all_utf8;
     uint64_t blank_rows, told_nulls;
     uint64_t total_line; /* of a last row that looks like a sum of the others, or 0 */
 };
