@@ -17,7 +17,9 @@ from typing import NamedTuple
 
 MIB = 1 << 20
 DISTINCT_ROWS = 50_000
-WORDS = "amber birch cedar delta ember fjord glade heath inlet juniper köln lagoon meadow north ørsted".split()
+WORDS = (
+    "amber birch cedar delta ember fjord glade heath inlet juniper köln lagoon meadow north ørsted".split()
+)
 
 
 def order_row(chance: random.Random) -> str:
@@ -69,10 +71,14 @@ def time_import(program: str, arguments: list[str], rows: int, parent: Path) -> 
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         environment = {**os.environ, "SQLSHIELD_HOME": f"{folder}/home"}
         start = time.monotonic()
-        process = subprocess.Popen([program, *arguments], cwd=folder, env=environment, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [program, *arguments], cwd=folder, env=environment, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - start
-        counted = subprocess.check_output([program, "a.db", "SELECT count(*) FROM t"], cwd=folder, env=environment)
+        counted = subprocess.check_output(
+            [program, "a.db", "SELECT count(*) FROM t"], cwd=folder, env=environment
+        )
     if status != 0 or int(counted) != rows:
         sys.exit(f"{program} did not import all {rows} rows")
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
@@ -101,7 +107,9 @@ def main() -> None:
                 rows = writer.submit(write_csv, csv, options.mib * MIB, SHAPES[shape]).result()
             theirs, ours = [], []
             for _ in range(options.repeat):
-                theirs.append(time_import(options.sqlite3, ["a.db", ".import --csv ../t.csv t"], rows, csv.parent))
+                theirs.append(
+                    time_import(options.sqlite3, ["a.db", ".import --csv ../t.csv t"], rows, csv.parent)
+                )
                 ours.append(time_import(options.sqlshield, ["import", "a.db", str(csv)], rows, csv.parent))
             ratio = statistics.median(a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True))
             print(f"{shape}: {csv.stat().st_size // MIB} MiB, {rows} rows; {ratio:.2f} times sqlite3's time")

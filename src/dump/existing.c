@@ -40,15 +40,27 @@ static void make_list(struct job *job)
                  " FROM main.sqlite_schema AS s WHERE name NOT LIKE 'sqlite\\_%%' ESCAPE '\\'");
 }
 
+static bool has_list(struct job *job)
+{
+    return job_run(job, "SELECT 1 FROM temp.sqlite_schema WHERE 'temp.' || name = '" EXISTING_OBJECTS "'");
+}
+
 void list_existing(struct job *job, enum on_existing on_existing)
 {
-    bool is_first =
-        !job_run(job, "SELECT 1 FROM temp.sqlite_schema WHERE 'temp.' || name = '" EXISTING_OBJECTS "'");
+    bool is_first = !has_list(job);
 
     if (is_first)
         make_list(job);
     if (on_existing == EXISTING_REPLACE)
         (is_first ? mark_tables : forget_replaced_tables)(job);
+}
+
+bool is_from_earlier_file(struct job *job, const char *name)
+{
+    if (!has_list(job))
+        return false;
+    forget_replaced_tables(job);
+    return !job_run(job, "SELECT 1 FROM " EXISTING_OBJECTS " WHERE name = %Q COLLATE NOCASE", name);
 }
 
 int64_t count_new_tables(struct job *job)

@@ -131,6 +131,17 @@ static int64_t refuse_to_write(const struct open_file *file)
     return HOST_FAILED;
 }
 
+/* A file that is being filled goes to the disk meanwhile, and leaves less for its commit's sync. This waits
+ * for nothing, so a failure is still that sync's to report. */
+static void start_writeback(const struct open_file *file, uint64_t offset, size_t size)
+{
+    const uint64_t stretch = 16 << 20;
+
+    if (!file->is_log && offset % stretch + size >= stretch)
+        sync_file_range(file->descriptor, (off_t)(offset - offset % stretch), (off_t)stretch,
+                        SYNC_FILE_RANGE_WRITE);
+}
+
 void ocall_file_write(int64_t handle, uint64_t offset, const uint8_t *bytes, size_t size, int64_t *result)
 {
     const struct open_file *file = find_handle(handle);
@@ -141,6 +152,8 @@ void ocall_file_write(int64_t handle, uint64_t offset, const uint8_t *bytes, siz
         *result = refuse_to_write(file);
     else
         *result = write_at(file->descriptor, bytes, size, offset) ? 0 : fail("write", file->path);
+    if (file && *result == 0)
+        start_writeback(file, offset, size);
 }
 
 /* Every commit that matters has been synced, so an error here would tell nothing. */

@@ -23,10 +23,7 @@ static void check_was_there_before(struct transfer *transfer)
 {
     if (!target_run(transfer, "SELECT 1 FROM " EXISTING_OBJECTS " WHERE name = %Q COLLATE NOCASE",
                     transfer->name))
-        transfer_fail(
-            transfer, SS_SQL,
-            "an earlier file of this import has that name too; import the first with --replace, and "
-            "then the others with --append");
+        transfer_fail(transfer, SS_SQL, FROM_EARLIER_FILE);
 }
 
 static void drop_namesake(struct transfer *transfer)

@@ -128,7 +128,7 @@ static ss_status begin(const struct plan *plan, struct import *import)
         return import->error.status;
     }
     for (size_t i = 0; i < plan->step_count; i++) {
-        if (plan->steps[i].format == FORMAT_SQL)
+        if (!plan->steps[i].table.name)
             return note_existing_objects(import);
     }
     return SS_OK;

@@ -1,14 +1,15 @@
-/* destination.h (untrusted): the table in the database: makes it, or fits the files' columns to it. Like a
- * cursor, a destination remembers its first failure and does nothing after it. */
+/* destination.h (untrusted): the table in the database: makes, replaces or keeps it, and prepares its INSERT.
+ */
 #pragma once
 
+#include "dump/job.h"
 #include "import/import.h"
 #include "tabular/table.h"
 
 struct destination {
     struct import *import;
     struct table *table;
-    ss_status status;
+    struct job job;
     bool existed;
     bool is_new; /* made by this import, perhaps in the place of another */
     struct statement
