@@ -1,6 +1,6 @@
 /* scanner.c (untrusted): sqlite3_complete decides whether a semicolon ends a statement, but reads the
- * statement from its start each time. So it is asked only at the first semicolon and at those that follow
- * END. */
+ * statement from its start each time. So it is asked only about what may be a trigger, at the first semicolon
+ * and at those that follow END. */
 #include "shell/scanner.h"
 
 #include <ctype.h>
@@ -25,16 +25,23 @@ static void skip_enclosed(struct scanner *scanner, const char *sql)
     scanner->position += (size_t)(end - rest);
 }
 
+/* It starts with CREATE or EXPLAIN. */
+static bool may_be_trigger(const char *statement)
+{
+    return strchr("CcEe", statement[0]);
+}
+
 static bool ends_statement(struct scanner *scanner, char *sql)
 {
     bool after_end = scanner->clause_size == 3 && strncasecmp(scanner->clause, "END", 3) == 0;
+    const char *statement = sql + scanner->statement_start;
     char following = sql[scanner->position];
 
     scanner->clause_size = 0;
     if (!scanner->in_statement || (scanner->in_body && !after_end))
         return false;
     sql[scanner->position] = '\0';
-    scanner->in_body = !sqlite3_complete(sql + scanner->statement_start);
+    scanner->in_body = may_be_trigger(statement) && !sqlite3_complete(statement);
     sql[scanner->position] = following;
     scanner->in_statement = scanner->in_body;
     return !scanner->in_statement;
@@ -52,6 +59,13 @@ static void take_character(struct scanner *scanner, char character)
         scanner->closer = character;
     else if (character == '[')
         scanner->closer = ']';
+}
+
+/* Once a clause is longer than END, only quotes, comments and semicolons matter. */
+static void skip_words(struct scanner *scanner, const char *sql)
+{
+    if (!scanner->closer && scanner->clause_size > sizeof scanner->clause)
+        scanner->position += strcspn(sql + scanner->position, ";-/'\"`[");
 }
 
 /* Takes one character, or the opening of a comment. True at the end of a statement. */
@@ -82,6 +96,7 @@ bool scan_statement(struct scanner *scanner, char *sql)
             skip_enclosed(scanner, sql);
         else if (scan_plain(scanner, sql))
             return true;
+        skip_words(scanner, sql);
     }
     return false;
 }

@@ -12,7 +12,7 @@ struct scanner {
     char closer;       /* what ends the open quote or comment, '*' standing for a block comment's end; or 0 */
     bool in_statement; /* something other than space, comments and semicolons has come since the last end */
     bool in_body;      /* a semicolon has not ended the statement, so it is a trigger */
-    size_t clause_size; /* characters since the last semicolon, without space and comments */
+    size_t clause_size; /* characters since the last semicolon, without space and comments; exact up to 4 */
     char clause[3];     /* the first of them */
 };
 
