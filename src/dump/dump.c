@@ -5,6 +5,7 @@
 
 #include "dump/full_text.h"
 #include "dump/rows.h"
+#include "dump/tokens.h"
 #include "shell/definition.h"
 #include "shell/text_list.h"
 #include "shell/words.h"
@@ -78,6 +79,35 @@ static void print_built(struct dump *dump, char *text)
     sqlite3_free(text);
 }
 
+/* Whether a shell would take this token of `sql` for a semicolon: a / or "go" with no other on its line. */
+static bool reads_as_terminator(const char *sql, struct sql_token token, struct text rest)
+{
+    const char *before = token.text.bytes, *after = rest.bytes;
+
+    if (!token_is_keyword(token, "/") && !token_is_keyword(token, "go"))
+        return false;
+    while (before > sql && strchr(" \t\v\f\r", before[-1]))
+        before--;
+    return before > sql && before[-1] == '\n' &&
+           memchr(after, '\n', (size_t)(take_token(&rest).text.bytes - after));
+}
+
+/* An empty comment before such a token keeps the statement whole. A trigger cannot end there anyway. */
+static const char *build_definition(struct job *job, sqlite3_str *definition, const char *sql)
+{
+    struct text rest = text_of(starts_with(sql, "CREATE TRIGGER") ? "" : sql);
+    const char *copied = sql;
+
+    for (struct sql_token token; (token = take_token(&rest)).kind != TOKEN_END;) {
+        if (reads_as_terminator(sql, token, rest)) {
+            sqlite3_str_appendf(definition, "%.*s/**/", (int)(token.text.bytes - copied), copied);
+            copied = token.text.bytes;
+        }
+    }
+    sqlite3_str_appendall(definition, copied);
+    return job_built(job, definition);
+}
+
 static void print_virtual_table(struct dump *dump, const char *name, const char *sql)
 {
     if (!dump->writes_schema)
@@ -122,8 +152,12 @@ static bool print_table_opening(struct dump *dump, const char *name, const char 
         print_virtual_table(dump, name, sql);
         return false;
     }
-    if (print_definition(dump->output, sql, false))
+
+    sqlite3_str *definition = sqlite3_str_new(NULL);
+
+    if (print_definition(dump->output, build_definition(dump->job, definition, sql), false))
         job_allocated(dump->job, NULL);
+    sqlite3_free(sqlite3_str_finish(definition));
     return true;
 }
 
@@ -163,8 +197,12 @@ static void dump_other_objects(struct dump *dump)
                   " WHERE type != 'table' AND sql NOT NULL AND (%s) ORDER BY type DESC, rowid",
                   dump->selection);
 
-    for (const struct value *row; (row = job_next(dump->job, query));)
-        print_built(dump, with_semicolon(row[0].bytes));
+    for (const struct value *row; (row = job_next(dump->job, query));) {
+        sqlite3_str *definition = sqlite3_str_new(NULL);
+
+        print_built(dump, with_semicolon(build_definition(dump->job, definition, row[0].bytes)));
+        sqlite3_free(sqlite3_str_finish(definition));
+    }
     statement_close(query);
 }
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from databases import VIOLATION, flip_bit
 from dumps import ORDINARY, VIRTUAL, VIRTUAL_REPORT, output, reference_dump
-from support import BINARY, REFERENCE, fill, ok, run
+from support import BINARY, REFERENCE, fill, ok, reference, run
 
 OPENING = b"PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\n"
 LOADERS = [BINARY, REFERENCE, *filter(None, [shutil.which("sqlite3")])]
@@ -165,3 +165,10 @@ def test_an_unknown_option_writes_nothing():
     done = run(":memory:", ".dump --schema-only")
     assert (done.returncode, done.stdout) == (1, b"")
     assert b"Usage: .dump" in done.stderr
+
+
+@pytest.mark.parametrize("loader", [run, reference])
+def test_a_line_that_a_shell_takes_for_a_semicolon(loader):
+    sql = "CREATE TABLE t(a,\n  go\n); CREATE VIEW v AS SELECT 8\n/ -- by\n2, '\n/\n'"
+    done = loader(stdin=ok(":memory:", sql, ".dump") + "SELECT * FROM v; SELECT go FROM t;")
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"4|\n/\n\n", b"")
