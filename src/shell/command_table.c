@@ -29,10 +29,10 @@ const struct dot_command dot_commands[] = {
       "  --preserve-rowids  Write every rowid\n"
       "  PATTERN picks the objects whose names are LIKE it.\n",
       .abbreviation = "d", .operand = OPERAND_TABLE },
-    { "echo", "on|off", 1, 1, command_echo, "Print input before it runs", .abbreviation = "e" },
+    { "echo", "on|off", 1, 1, command_echo, .summary = "Print input before it runs" },
     { "eqp", "on|off|full", 1, 1, command_eqp, "Show each statement's query plan",
       .details = "  full also lists its program.\n" },
-    { "exit", "[CODE]", 0, 1, command_exit, "Exit with status CODE; without one, as .quit",
+    { "exit", "[CODE]", 0, ANY_NUMBER, command_exit, "Exit with status CODE; without one, as .quit",
       .abbreviation = "e" },
     { "explain", "[auto|off]", 0, 1, command_explain, .summary = "Lay EXPLAIN out, or print it as any rows" },
     { "fullschema", "[--indent]", 0, 1, command_fullschema,
@@ -95,10 +95,10 @@ const struct dot_command dot_commands[] = {
                  "  unset NAME      Forget one\n"
                  "  clear           Forget all\n"
                  "  list            Show them\n"
-                 "  init            Nothing; sqlite3's scripts start with it\n" },
+                 "  init            Make temp.sqlite_parameters(key, value), for SQL to fill\n" },
     { "print", "[TEXT]...", 0, ANY_NUMBER, command_print, "Print a line", .abbreviation = "p" },
     { "prompt", "MAIN [CONTINUATION]", 0, 2, command_prompt, .summary = "Change the prompts" },
-    { "quit", "", 0, 0, command_exit, .summary = "Leave the shell, or the script being read" },
+    { "quit", "", 0, ANY_NUMBER, command_quit, .summary = "Leave the shell, or the script being read" },
     { "read", "FILE", 1, 1, command_read, "Run the SQL and commands in FILE", "  FILE may be \"|COMMAND\".\n",
       .abbreviation = "r", .operand = OPERAND_FILE },
     { "restore", "[DB] FILE", 1, 2, command_restore,

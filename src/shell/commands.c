@@ -102,12 +102,20 @@ ss_status command_version(struct shell *shell, char **arguments)
     return SS_OK;
 }
 
+ss_status command_quit(struct shell *shell, char **arguments)
+{
+    (void)arguments;
+    shell->leaving_input = true;
+    return SS_OK;
+}
+
+/* What follows was not meant to run, even if the code is mistyped. */
 ss_status command_exit(struct shell *shell, char **arguments)
 {
     size_t code = 0;
 
-    if (arguments[0] && (!parse_count(arguments[0], &code) || code > UINT8_MAX))
-        return report_usage("exit");
+    if (arguments[0] && (!parse_count(without_punctuation(arguments[0]), &code) || code > UINT8_MAX))
+        return shell_abandon(shell, report_usage("exit"));
     shell->leaving_input = true;
     if (code) {
         shell->exit_status = (int)code;

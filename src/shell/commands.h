@@ -47,9 +47,10 @@ ss_status report_usage(const char *name);
 command_handler command_bail, command_bench, command_cd, command_changes, command_databases, command_echo,
     command_eqp, command_exit, command_explain, command_fullschema, command_headers, command_help,
     command_import, command_indexes, command_mode, command_nullvalue, command_once, command_open,
-    command_output, command_parameter, command_print, command_prompt, command_read, command_schema,
-    command_separator, command_sha3sum, command_shell, command_show, command_stats, command_tables,
-    command_timeout, command_timer, command_version, command_violations, command_vme, command_width;
+    command_output, command_parameter, command_print, command_prompt, command_quit, command_read,
+    command_schema, command_separator, command_sha3sum, command_shell, command_show, command_stats,
+    command_tables, command_timeout, command_timer, command_version, command_violations, command_vme,
+    command_width;
 
 ss_status print_stats(struct shell *shell);
 /* `sql` picks names and values from sqlshield_stats. */

@@ -10,14 +10,14 @@ enum {
     WIDTH_MAX = 1000000
 };
 
-/* A prefix picks the first that it fits, so they stand in sqlite3's order. */
+/* A prefix picks the first that it fits, so the order must stay: list, csv, then sqlite3's. */
 static const struct mode modes[] = {
+    { "list", print_list, .column_separator = "|", .row_separator = "\n" },
+    { "csv", print_csv, .column_separator = ",", .row_separator = "\r\n" },
     { "line", print_lines, .row_separator = "\n" },
     { "column", print_column, .row_separator = "\n", .aligns = true },
-    { "list", print_list, .column_separator = "|", .row_separator = "\n" },
     { "html", .print = print_html },
     { "tcl", print_tcl, .column_separator = " ", .row_separator = "\n" },
-    { "csv", print_csv, .column_separator = ",", .row_separator = "\r\n" },
     { "tabs", .column_separator = "\t", .variant_of = "list" },
     { "insert", .print = print_insert },
     { "quote", print_quote, .column_separator = ",", .row_separator = "\n" },
@@ -149,7 +149,8 @@ ss_status command_width(struct shell *shell, char **arguments)
         bool negative = **arguments == '-';
         size_t size = 0;
 
-        if (!parse_count(*arguments + (negative || **arguments == '+'), &size) || size > WIDTH_MAX) {
+        if (!parse_count(without_punctuation(*arguments) + (negative || **arguments == '+'), &size) ||
+            size > WIDTH_MAX) {
             writer_free(&widths);
             return report_usage("width");
         }

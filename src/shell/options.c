@@ -275,6 +275,8 @@ ss_status parse_invocation(struct invocation *invocation, int argc, char **argv,
     if (status == SS_OK && invocation->client.key.kind != SLOT_NONE && !invocation->answer &&
         !names_a_file(invocation->operands[0]))
         return ss_fail(error, SS_INVALID, "a database in memory takes no key: name a file");
+    if (!names_a_file(invocation->operands[0])) /* -readonly is for files */
+        invocation->client.purpose = PURPOSE_WRITE;
     return status;
 }
 

@@ -1,7 +1,6 @@
-/* parameters.c (untrusted): .parameter. The list is sorted by name. */
+/* parameters.c (untrusted): .parameter. */
 #include "shell/parameters.h"
 
-#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,138 +9,119 @@
 #include "shell/commands.h"
 #include "shell/result.h"
 
+#define TABLE_NAME "sqlite$parameters"
+#define TABLE "temp." TABLE_NAME
+
 enum {
     NAME_WIDTH_MAX = 40
 };
 
-struct parameter {
-    struct parameter *next;
-    struct writer value; /* as on the wire */
-    char name[];
-};
-
-static struct value value_of(const struct parameter *parameter)
-{
-    struct reader reader = reader_of(parameter->value.bytes, parameter->value.size);
-
-    return read_value(&reader);
-}
-
-static struct value look_up(const struct shell *shell, const char *name)
-{
-    for (const struct parameter *parameter = shell->parameters; parameter; parameter = parameter->next)
-        if (strcmp(parameter->name, name) == 0)
-            return value_of(parameter);
-    if (strcasecmp(name + 1, "inf") == 0)
-        return (struct value){ .type = VALUE_REAL, .real = INFINITY };
-    return (struct value){ .type = VALUE_NULL };
-}
-
-struct value *parameters_for(const struct shell *shell, const struct statement_info *info)
-{
-    struct value *values = calloc(info->parameter_count + 1, sizeof *values);
-    char numbered[sizeof "?18446744073709551615"];
-
-    for (size_t i = 0; values && i < info->parameter_count; i++) {
-        snprintf(numbered, sizeof numbered, "?%zu", i + 1);
-        values[i] = look_up(shell, info->parameter_names[i][0] ? info->parameter_names[i] : numbered);
-    }
-    return values;
-}
-
-static void remove_at(struct parameter **link)
-{
-    struct parameter *parameter = *link;
-
-    *link = parameter->next;
-    writer_free(&parameter->value);
-    free(parameter);
-}
-
 void parameters_clear(struct shell *shell)
 {
-    while (shell->parameters)
-        remove_at(&shell->parameters);
+    shell->uses_parameters = false;
 }
 
-/* Returns the link at which the name belongs. */
-static struct parameter **unset(struct shell *shell, const char *name)
+void translate_parameter_table(const struct shell *shell, char *sql, size_t size)
 {
-    struct parameter **link = &shell->parameters;
+    struct text rest = { sql, shell->uses_parameters ? size : 0 };
 
-    while (*link && strcmp((*link)->name, name) < 0)
-        link = &(*link)->next;
-    if (*link && strcmp((*link)->name, name) == 0)
-        remove_at(link);
-    return link;
+    for (struct sql_token token; (token = take_token(&rest)).kind != TOKEN_END;)
+        if (token_is_name(token, "sqlite_parameters") && !token_is_string(token))
+            *strchr(sql + (token.text.bytes - sql), '_') = '$';
 }
 
-static ss_status store(struct shell *shell, const char *name, const struct value *value)
+/* A rollback or the user's own SQL may have dropped it. */
+static bool has_table(const struct shell *shell, struct job *job)
 {
-    struct parameter *parameter = calloc(1, sizeof *parameter + strlen(name) + 1);
+    return shell->uses_parameters &&
+           job_run(job, "SELECT 1 FROM temp.sqlite_schema WHERE name = '" TABLE_NAME "'");
+}
 
-    if (!parameter)
+static ss_status outcome_of(const struct job *job)
+{
+    return job->status ? report_error(&job->error) : SS_OK;
+}
+
+static void write_values(struct job *job, struct writer *wire, const struct statement_info *info)
+{
+    for (size_t i = 0; i < info->parameter_count; i++) {
+        char numbered[sizeof "?18446744073709551615"];
+
+        snprintf(numbered, sizeof numbered, "?%zu", i + 1);
+
+        struct statement *query =
+            job_query(job, "SELECT value FROM " TABLE " WHERE key = %Q",
+                      info->parameter_names[i][0] ? info->parameter_names[i] : numbered);
+        const struct value *row = job_next(job, query);
+
+        write_value(wire, row ? row : &(struct value){ .type = VALUE_NULL });
+        statement_close(query);
+    }
+}
+
+ss_status bindings_look_up(struct bindings *bindings, struct shell *shell, const struct statement_info *info)
+{
+    struct job job = { .client = shell->client };
+
+    if (!info->parameter_count || !has_table(shell, &job))
+        return outcome_of(&job);
+    write_values(&job, &bindings->wire, info);
+    bindings->values = calloc(info->parameter_count, sizeof *bindings->values);
+    if (!bindings->values || bindings->wire.failed)
         return report_no_memory();
 
-    struct parameter **link = unset(shell, name);
+    struct reader reader = reader_of(bindings->wire.bytes, bindings->wire.size);
 
-    memcpy(parameter->name, name, strlen(name) + 1);
-    parameter->next = *link;
-    *link = parameter;
-    write_value(&parameter->value, value);
-    if (!parameter->value.failed)
-        return SS_OK;
-    remove_at(link);
-    return report_no_memory();
+    for (size_t i = 0; i < info->parameter_count; i++)
+        bindings->values[i] = read_value(&reader);
+    return outcome_of(&job);
 }
 
-/* What is not one SQL expression is text. */
-static ss_status set(struct shell *shell, const char *name, const char *expression)
+void bindings_free(struct bindings *bindings)
 {
-    char *sql = sqlite3_mprintf("VALUES(%s)", expression);
-    const struct value text = text_parameter(expression);
-    struct result result;
-
-    query_start(&result, shell, sql, NULL, 0);
-    sqlite3_free(sql);
-    if (result.statement ? statement_info(result.statement)->column_count != 1 : result.status == SS_SQL) {
-        result_close(&result);
-        return store(shell, name, &text);
-    }
-
-    const struct value *row = result_next(&result);
-    ss_status status = row ? store(shell, name, row) : SS_OK;
-
-    return query_finish(&result) == SS_OK ? status : result.status;
+    free(bindings->values);
+    writer_free(&bindings->wire);
 }
 
-static ss_status print_parameter(struct shell *shell, const struct parameter *parameter, size_t width)
+static void make_table(struct shell *shell, struct job *job)
 {
-    const struct output *output = &shell->output;
-    struct text name = text_of(parameter->name);
-    struct value value = value_of(parameter);
-    struct result result;
+    shell->uses_parameters = true;
+    job_run(job, "CREATE TABLE IF NOT EXISTS " TABLE "(\n  key TEXT PRIMARY KEY,\n  value\n) WITHOUT ROWID");
+}
 
-    query_start(&result, shell, "SELECT quote(?1)", &value, 1);
-    for (const struct value *row; (row = result_next(&result));) {
+/* What does not compile as one SQL expression is text. */
+static void set(struct shell *shell, struct job *job, const char *name, const char *expression)
+{
+    struct job attempt = { .client = job->client };
+
+    make_table(shell, job);
+
+    struct statement *insert =
+        job_prepare(&attempt, "REPLACE INTO " TABLE "(key, value) VALUES (%Q, %s)", name, expression);
+
+    if (attempt.status == SS_SQL)
+        job_run(job, "REPLACE INTO " TABLE "(key, value) VALUES (%Q, %Q)", name, expression);
+    else if (attempt.status)
+        job_fail(job, attempt.status, "%s", attempt.error.message);
+    else
+        job_check(job, statement_execute(insert, NULL, 0));
+    job_check(job, statement_close(insert));
+}
+
+static void list(const struct output *output, struct job *job)
+{
+    size_t width = (size_t)job_run(job, "SELECT min(max(length(key)), %d) FROM " TABLE, NAME_WIDTH_MAX);
+    struct statement *query = job_query(job, "SELECT printf('%%s', key), quote(value) FROM " TABLE);
+
+    for (const struct value *row; (row = job_next(job, query));) {
+        struct text name = { row[0].bytes, row[0].size };
+
         output_data(output, name);
         output_repeat(output, " ", width - MIN(width, name_width(output, name)) + 1);
-        output_data(output, text_of(row->bytes));
+        output_data(output, (struct text){ row[1].bytes, row[1].size });
         output_literal(output, "\n");
     }
-    return query_finish(&result);
-}
-
-static ss_status list(struct shell *shell)
-{
-    ss_status status = SS_OK;
-    size_t width = 0;
-
-    for (const struct parameter *each = shell->parameters; each; each = each->next)
-        width = MAX(width, display_width(text_of(each->name), shell->output.terminal));
-    for (const struct parameter *each = shell->parameters; each && status == SS_OK; each = each->next)
-        status = print_parameter(shell, each, MIN(width, NAME_WIDTH_MAX));
-    return status;
+    statement_close(query);
 }
 
 static bool asks_for(char **arguments, const char *operation, size_t operand_count)
@@ -155,15 +135,22 @@ static bool asks_for(char **arguments, const char *operation, size_t operand_cou
 
 ss_status command_parameter(struct shell *shell, char **arguments)
 {
-    if (asks_for(arguments, "set", 2))
-        return set(shell, arguments[1], arguments[2]);
-    if (asks_for(arguments, "list", 0))
-        return list(shell);
-    if (asks_for(arguments, "unset", 1))
-        unset(shell, arguments[1]);
-    else if (asks_for(arguments, "clear", 0))
-        parameters_clear(shell);
-    else if (!asks_for(arguments, "init", 0))
+    struct job job = { .client = shell->client };
+
+    if (asks_for(arguments, "init", 0)) {
+        make_table(shell, &job);
+    } else if (asks_for(arguments, "set", 2)) {
+        set(shell, &job, arguments[1], arguments[2]);
+    } else if (asks_for(arguments, "list", 0)) {
+        if (has_table(shell, &job))
+            list(&shell->output, &job);
+    } else if (asks_for(arguments, "unset", 1)) {
+        if (has_table(shell, &job))
+            job_run(&job, "DELETE FROM " TABLE " WHERE key = %Q", arguments[1]);
+    } else if (asks_for(arguments, "clear", 0)) {
+        job_run(&job, "DROP TABLE IF EXISTS " TABLE);
+    } else {
         return report_usage("parameter");
-    return SS_OK;
+    }
+    return outcome_of(&job);
 }

@@ -17,8 +17,7 @@ static const char for_line_ends[] = "bytes are written as they are, so choose li
 static const char for_safety[] = "SQL cannot touch files as it is; to limit dot-commands, use a sandbox";
 static const char for_nothing[] = "it would change nothing here, so leave it out";
 static const char for_plain_files[] = "copy a plain SQLite file in with `sqlshield import`";
-static const char for_parameters[] =
-    "the shell holds the parameters, so use .parameter set and .parameter list";
+static const char for_parameters[] = "run .parameter init first";
 
 static const struct replacement commands[] = {
     { "auth", "use .echo on to see what runs" },
@@ -90,6 +89,8 @@ static const struct replacement flags[] = {
 };
 
 static const struct replacement sql_names[] = {
+    { "base85", "use base64() or hex()" },
+    { "completion", "press Tab at the prompt, or query sqlite_schema" },
     { "edit", "write the value out with .once FILE, and load the edited file with .import" },
     { "fsdir", "list files with .import '|find FOLDER' TABLE" },
     { "load_extension", for_extensions },

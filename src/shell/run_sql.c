@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <sqlite3.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -118,15 +117,18 @@ static void print_result(struct shell *shell, struct result *result)
 
 static ss_status run_statement(struct shell *shell, struct statement *statement, struct origin origin)
 {
-    struct value *parameters = parameters_for(shell, statement_info(statement));
+    const struct statement_info *info = statement_info(statement);
+    struct bindings bindings = { 0 };
     struct result result;
+    ss_status status = bindings_look_up(&bindings, shell, info);
 
-    if (!parameters) {
+    if (status == SS_OK)
+        result_start(&result, shell, statement, bindings.values, bindings.values ? info->parameter_count : 0);
+    bindings_free(&bindings);
+    if (status != SS_OK) {
         statement_close(statement);
-        return report_no_memory();
+        return status;
     }
-    result_start(&result, shell, statement, parameters, statement_info(statement)->parameter_count);
-    free(parameters);
     print_result(shell, &result);
     if (result_close(&result) != SS_OK) {
         report_sql_error(&result.error, false, origin);
@@ -186,6 +188,7 @@ ss_status run_sql(struct shell *shell, char *sql, struct origin origin)
 
         if (start >= scanner.position)
             scan_statement(&scanner, sql);
+        translate_parameter_table(shell, sql + start, scanner.position - start);
         status = run_translated(shell, sql + start, scanner.position - start, &used, origin);
         start = used ? start + used : scanner.position;
         start += strspn(sql + start, WHITE_SPACE);

@@ -29,6 +29,36 @@ static void append_schema_prefix(sqlite3_str *sql, const char *schema)
     sqlite3_str_appendall(sql, ".");
 }
 
+/* A name may hold the end of a comment, after which the rest of it would be SQL. */
+static void append_in_comment(sqlite3_str *sql, const char *text)
+{
+    for (; *text; text++)
+        sqlite3_str_appendf(sql, starts_with(text, "*/") ? "%c " : "%c", *text);
+}
+
+static ss_status append_columns(sqlite3_str *sql, const char *schema, const char *name,
+                                const struct text_list *columns)
+{
+    sqlite3_str *list = sqlite3_str_new(NULL);
+
+    append_schema_prefix(list, schema);
+    append_name(list, name);
+    for (size_t i = 0; i < columns->count; i++) {
+        sqlite3_str_appendall(list, i ? "," : "(");
+        append_name(list, text_list_at(columns, i).bytes);
+    }
+
+    char *text = sqlite3_str_finish(list);
+
+    if (!text)
+        return report_no_memory();
+    sqlite3_str_appendall(sql, sqlite3_str_length(sql) ? "\n/* " : "/* ");
+    append_in_comment(sql, text);
+    sqlite3_str_appendall(sql, ") */");
+    sqlite3_free(text);
+    return SS_OK;
+}
+
 /* A view over a missing table has no columns to list, and that is no failure of .schema. */
 static ss_status append_column_comment(struct shell *shell, sqlite3_str *sql, const char *schema,
                                        const char *name)
@@ -39,18 +69,12 @@ static ss_status append_column_comment(struct shell *shell, sqlite3_str *sql, co
 
     query_start(&result, shell, "SELECT name FROM pragma_table_info(?1, ?2)", parameters,
                 COUNT_OF(parameters));
-    if (result_collect(&result, &columns)) {
-        sqlite3_str_appendall(sql, sqlite3_str_length(sql) ? "\n/* " : "/* ");
-        append_schema_prefix(sql, schema);
-        append_name(sql, name);
-        for (size_t i = 0; i < columns.count; i++) {
-            sqlite3_str_appendall(sql, i ? "," : "(");
-            append_name(sql, text_list_at(&columns, i).bytes);
-        }
-        sqlite3_str_appendall(sql, ") */");
-    }
+
+    ss_status status =
+        result_collect(&result, &columns) ? append_columns(sql, schema, name, &columns) : SS_OK;
+
     text_list_free(&columns);
-    return result_close(&result) == SS_SQL ? SS_OK : query_finish(&result);
+    return result_close(&result) == SS_SQL || query_finish(&result) == SS_OK ? status : result.status;
 }
 
 /* SQLite stores each statement with these very words before the object's name. */

@@ -67,7 +67,8 @@ ss_status command_timeout(struct shell *shell, char **arguments)
     char sql[sizeof "PRAGMA busy_timeout = 2147483647"];
     size_t milliseconds = 0;
 
-    if ((arguments[0] && !parse_count(arguments[0], &milliseconds)) || milliseconds > INT32_MAX)
+    if ((arguments[0] && !parse_count(without_punctuation(arguments[0]), &milliseconds)) ||
+        milliseconds > INT32_MAX)
         return report_usage("timeout");
     snprintf(sql, sizeof sql, "PRAGMA busy_timeout = %d", (int)milliseconds);
     return report_client(shell->client, client_run(shell->client, sql));
@@ -139,6 +140,6 @@ ss_status command_show(struct shell *shell, char **arguments)
     show_string(output, "rowseparator", output->row_separator);
     show_word(output, "stats", shell->stats ? "on" : "off");
     show_widths(output);
-    show_word(output, "filename", shell->target ? shell->target : "");
+    show_word(output, "filename", shell->target ? shell->target : ":memory:");
     return SS_OK;
 }

@@ -11,7 +11,7 @@ struct shell {
     struct client *client;
     char *target;                  /* the database, as it was named */
     struct client_options options; /* that opened it, without the key */
-    struct parameter *parameters;
+    bool uses_parameters;          /* .parameter has made its table in this session */
     struct dump_filter dump_filter;
 
     struct output output;

@@ -71,6 +71,15 @@ bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+char *without_punctuation(char *word)
+{
+    size_t size = strlen(word);
+
+    if (size && strchr(",;", word[size - 1]))
+        word[size - 1] = '\0';
+    return word;
+}
+
 bool replace_text(char **text, const char *with)
 {
     char *copy = with ? strdup(with) : NULL;

@@ -18,3 +18,5 @@ bool is_option(const char *word, const char *name);
 /* Both leave their result alone on failure. `word` may be NULL. */
 bool parse_count(const char *word, size_t *count);
 bool parse_switch(const char *word, bool *on);
+/* Cuts off a comma or semicolon at the end, which sqlite3 overlooks after a number. */
+char *without_punctuation(char *word);

@@ -33,12 +33,22 @@ INSERT INTO t VALUES (1, 2), (3, 0);
         "ANALYZE;\n.sha3sum --schema\n.sha3sum --sha3-256\n.sha3sum -sha3-512 %",
         ".mode box\n.sha3sum --sha3-384 odd%\n.sha3sum --schema t",
         "SELECT 1;\n.shell echo 'a  b' c\n.system exit 3\nSELECT 2;",
-        ".h on\nSELECT 1;\n.sh echo x\n.e on\n.ind\n.ta\n.sch t\n.sho\n.da\n.n x\n.m l\n.q\nSELECT 2;",
+        ".h on\nSELECT 1;\n.sh echo x\n.ec on\n.ind\n.ta\n.sch t\n.sho\n.da\n.n x\n.m lin\n.q\nSELECT 2;",
         ".parameter init\n.parameter set :n 5\n.param set @t 'two words'\n.parameter set $q \"'007'\"\n"
         ".parameter set ?1 x'00ff'\n.parameter set :sum '(SELECT sum(a) FROM t)'\n.parameter set :pair 1,2\n"
         ".parameter set :n 6.5\n.parameter set :none NULL\n.parameter list\n.mode quote\n"
-        "SELECT ?, :n, @t, $q, :sum, :pair, :unset, $inf;\n.parameter unset :n\nSELECT :n, @t;\n"
+        "SELECT ?, :n, @t, $q, :sum, :pair, :unset;\n.parameter unset :n\nSELECT :n, @t;\n"
         ".parameter clear\n.parameter list\nSELECT @t;",
+        ".parameter init\nINSERT INTO temp.sqlite_parameters(key, value) VALUES (':a', 1), ('@b', 'two');\n"
+        "REPLACE INTO SQLITE_PARAMETERS SELECT '$c', max(a) FROM t;\n"
+        "UPDATE \"sqlite_parameters\" SET value = value + 1 WHERE sqlite_parameters.key = ':a';\n"
+        "SELECT :a, @b, $c, 'sqlite_parameters';\nSELECT * FROM [sqlite_parameters];\n.parameter list\n"
+        ".tables\n.indexes\n.fullschema\n.dump\n.sha3sum",
+        "BEGIN;\n.parameter set :a 1\nROLLBACK;\nSELECT :a;\n.parameter list\n.parameter unset :a",
+        "CREATE TABLE p(sqlite_parameters);\n.schema p",
+        ".width 4, -6, 3;\n.timeout 10;\n.mode column\nSELECT 1, 2, 3;",
+        ".quit -- done\nSELECT 1;",
+        ".exit 1; -- failed\nSELECT 1;",
     ],
 )
 def test_commands(script):
@@ -69,6 +79,29 @@ def test_short_prefixes_keep_their_meaning():
         stdin=".b on\n.p a\n.pr b\n.r one.sql\n.re '|true'\n.sc\n.se ,\n.v\nSELECT 1, 2;\n.e\n.p no"
     ) == ("a\nb\nCREATE TABLE t(x);\n1,2\n")
     assert ok(":memory:", ".h") == ok(":memory:", ".help")
+    assert ok(stdin=".m c\nSELECT 1, 2;\n.m l\nSELECT 3, 4;\n.m li\nSELECT 5, 6;") == "1,2\r\n3|4\n5|6\n"
+    assert run(stdin=".e 7\nSELECT 1;").returncode == 7
+
+
+def test_every_parameter_that_is_not_set_is_null():
+    assert ok(":memory:", "SELECT quote(:inf), quote(?)") == "NULL|NULL\n"
+
+
+@pytest.mark.parametrize("code", ["-1", "256", "now"])
+def test_a_mistyped_exit_still_ends_the_script(code):
+    done = run(stdin=f".exit {code}\nSELECT 1;")
+    assert (done.returncode, done.stdout, done.stderr) == (1, b"", b"Usage: .exit [CODE]\n")
+
+
+def test_show_names_the_default_database():
+    assert_as_reference(stdin=".show")
+
+
+def test_a_name_cannot_end_the_comment_of_a_view():
+    view = 'CREATE VIEW v AS SELECT 1 AS "*/; SELECT 666; /*"'
+    schema = ok(":memory:", view, ".schema")
+    assert schema == view + '\n/* v("* /; SELECT 666; /*") */;\n'
+    assert ok(stdin=schema + ".tables") == "v\n"
 
 
 @pytest.mark.parametrize(
@@ -139,7 +172,8 @@ def test_output_spares_the_open_database(name):
         ("SELECT load_extension('a');", "PRAGMA function_list"),
         ("SELECT * FROM fsdir('.');", ".import"),
         ("CREATE VIRTUAL TABLE z USING zipfile('a.zip');", ".shell"),
-        ("INSERT INTO temp.sqlite_parameters VALUES (':a', 1);", ".parameter set"),
+        ("INSERT INTO temp.sqlite_parameters VALUES (':a', 1);", ".parameter init"),
+        ("SELECT base85(x'00');", "base64()"),
     ],
 )
 def test_a_refusal_names_the_way_out(line, advice):

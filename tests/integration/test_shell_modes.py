@@ -91,7 +91,7 @@ def test_each_mode_has_a_flag(mode):
 
 
 @pytest.mark.parametrize(
-    "prefix", ["a", "b", "c", "cs", "h", "i", "j", "l", "lis", "m", "q", "t", "ta", "tabl"]
+    "prefix", ["a", "b", "co", "cs", "h", "i", "j", "lin", "lis", "m", "q", "t", "ta", "tabl"]
 )
 def test_a_prefix_names_the_mode_that_it_does_in_sqlite3(prefix):
     assert_as_reference(stdin=f".mode {prefix}\n.mode")
