@@ -10,20 +10,21 @@
 
 bool target_has(struct transfer *transfer, const char *type, const char *name)
 {
-    return target_run(transfer, "SELECT 1 " SAME_NAME, name, type);
+    return job_run(&transfer->job, "SELECT 1 " SAME_NAME, name, type);
 }
 
 static bool is_shadow_table(struct transfer *transfer)
 {
-    return target_run(transfer, "SELECT 1 FROM pragma_table_list(%Q) WHERE type = 'shadow'", transfer->name);
+    return job_run(&transfer->job, "SELECT 1 FROM pragma_table_list(%Q) WHERE type = 'shadow'",
+                   transfer->name);
 }
 
 /* Only what the database had is replaced, never what an earlier file of the same import has brought. */
 static void check_was_there_before(struct transfer *transfer)
 {
-    if (!target_run(transfer, "SELECT 1 FROM " EXISTING_OBJECTS " WHERE name = %Q COLLATE NOCASE",
-                    transfer->name))
-        transfer_fail(transfer, SS_SQL, FROM_EARLIER_FILE);
+    if (!job_run(&transfer->job, "SELECT 1 FROM " EXISTING_OBJECTS " WHERE name = %Q COLLATE NOCASE",
+                 transfer->name))
+        job_fail(&transfer->job, SS_SQL, FROM_EARLIER_FILE);
 }
 
 static void drop_namesake(struct transfer *transfer)
@@ -32,20 +33,20 @@ static void drop_namesake(struct transfer *transfer)
 
     check_was_there_before(transfer);
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (!target_run(transfer, "SELECT type = %Q " SAME_NAME, types[i], transfer->name, transfer->type))
+        if (!job_run(&transfer->job, "SELECT type = %Q " SAME_NAME, types[i], transfer->name, transfer->type))
             continue;
 
-        bool has_parts = target_run(transfer,
-                                    "SELECT 1 FROM sqlite_schema WHERE tbl_name = %Q COLLATE NOCASE"
-                                    " AND type IN ('index', 'trigger') AND sql NOT NULL",
-                                    transfer->name);
+        bool has_parts = job_run(&transfer->job,
+                                 "SELECT 1 FROM sqlite_schema WHERE tbl_name = %Q COLLATE NOCASE"
+                                 " AND type IN ('index', 'trigger') AND sql NOT NULL",
+                                 transfer->name);
 
-        target_run(transfer, "DROP %s \"%w\"", types[i], transfer->name);
+        job_run(&transfer->job, "DROP %s \"%w\"", types[i], transfer->name);
         summary_add(transfer->summary, "Replaced %s \"%s\"%s.", types[i], transfer->name,
                     has_parts ? ", and dropped its earlier indexes and triggers" : "");
     }
-    target_run(transfer, "DELETE FROM " EXISTING_OBJECTS " WHERE (name, type = 'trigger') NOT IN"
-                         " (SELECT name, type = 'trigger' FROM main.sqlite_schema)");
+    job_run(&transfer->job, "DELETE FROM " EXISTING_OBJECTS " WHERE (name, type = 'trigger') NOT IN"
+                            " (SELECT name, type = 'trigger' FROM main.sqlite_schema)");
 }
 
 /* A module may alter what it is given, as R*Tree rounds, so it gets only rows that came out of its like. */
@@ -53,7 +54,7 @@ static bool is_of_same_module(struct transfer *transfer, const char *sql)
 {
     bool is_virtual = sqlite3_strlike("CREATE VIRTUAL %", sql, 0) == 0;
     char *theirs =
-        target_text(transfer, "SELECT sql " SAME_NAME " AND NOT rootpage", transfer->name, "table");
+        job_text(&transfer->job, "SELECT sql " SAME_NAME " AND NOT rootpage", transfer->name, "table");
     bool is_same = is_virtual == (theirs != NULL);
 
     if (is_same && theirs) {
@@ -71,18 +72,18 @@ static void keep_namesake(struct transfer *transfer, const char *sql)
     const char *type = transfer->type, *name = transfer->name;
     bool is_table = strcmp(type, "table") == 0;
 
-    if (!target_run(transfer, "SELECT type = %Q " SAME_NAME, type, name, type) ||
+    if (!job_run(&transfer->job, "SELECT type = %Q " SAME_NAME, type, name, type) ||
         (is_table && !is_of_same_module(transfer, sql)))
-        transfer_fail(transfer, SS_SQL,
-                      "the database has another kind of object by that name, which --append cannot add to; "
-                      "rename it there, or use --replace");
+        job_fail(&transfer->job, SS_SQL,
+                 "the database has another kind of object by that name, which --append cannot add to; "
+                 "rename it there, or use --replace");
     else if (is_table)
         text_list_add(&transfer->appended, text_of(name));
-    else if (!target_run(transfer, "SELECT sql = %Q " SAME_NAME, sql, name, type))
+    else if (!job_run(&transfer->job, "SELECT sql = %Q " SAME_NAME, sql, name, type))
         summary_add(transfer->summary, "Kept the database's %s \"%s\", which differs from the file's.", type,
                     name);
     if (text_list_failed(&transfer->appended))
-        transfer_fail(transfer, SS_NOMEM, "out of memory");
+        job_fail(&transfer->job, SS_NOMEM, "out of memory");
 }
 
 void settle_name(struct transfer *transfer, const char *sql)
@@ -92,9 +93,9 @@ void settle_name(struct transfer *transfer, const char *sql)
     if (transfer->on_existing == EXISTING_REPLACE)
         drop_namesake(transfer);
     else if (transfer->on_existing != EXISTING_APPEND)
-        transfer_fail(transfer, SS_SQL,
-                      "that name already exists in the database; add --append to keep what is there and add "
-                      "the rows, or --replace to drop it first");
+        job_fail(&transfer->job, SS_SQL,
+                 "that name already exists in the database; add --append to keep what is there and add "
+                 "the rows, or --replace to drop it first");
     else if (!is_shadow_table(transfer))
         keep_namesake(transfer, sql);
 }
@@ -119,8 +120,8 @@ enum affinity {
 /* By SQLite's rules, in their order. */
 static enum affinity affinity_in_target(struct transfer *transfer, const char *column)
 {
-    return (enum affinity)target_run(
-        transfer,
+    return (enum affinity)job_run(
+        &transfer->job,
         "SELECT CASE WHEN hidden THEN %d WHEN type LIKE '%%INT%%' THEN %d"
         " WHEN type LIKE '%%CHAR%%' OR type LIKE '%%CLOB%%' OR type LIKE '%%TEXT%%' THEN %d"
         " WHEN type = '' OR type LIKE '%%BLOB%%'"
@@ -148,10 +149,10 @@ static void check_values_survive(struct transfer *transfer, const char *column, 
         transfer->name, is_altered[affinity]);
 
     if (source_next(transfer, altered))
-        transfer_fail(transfer, SS_INVALID,
-                      "the type of column \"%.200s\" in the database would alter the value %.100s; change "
-                      "that type, or use --replace",
-                      column, source_text(altered, 0));
+        job_fail(&transfer->job, SS_INVALID,
+                 "the type of column \"%.200s\" in the database would alter the value %.100s; change "
+                 "that type, or use --replace",
+                 column, source_text(altered, 0));
     sqlite3_finalize(altered);
 }
 
@@ -162,9 +163,9 @@ bool match_column(struct transfer *transfer, const char *column, bool is_generat
     if (affinity > AFFINITY_NONE)
         check_values_survive(transfer, column, affinity);
     else if (affinity < AFFINITY_NONE && !is_generated)
-        transfer_fail(transfer, SS_INVALID,
-                      "the database's table has no column \"%.200s\" to take its values; add one with ALTER "
-                      "TABLE, or use --replace",
-                      column);
+        job_fail(&transfer->job, SS_INVALID,
+                 "the database's table has no column \"%.200s\" to take its values; add one with ALTER "
+                 "TABLE, or use --replace",
+                 column);
     return affinity >= AFFINITY_NONE;
 }

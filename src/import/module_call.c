@@ -1,79 +1,36 @@
 #include "import/module_call.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include <sqlite3.h>
 
-struct token {
-    struct word word; /* empty, and not quoted, at the end */
-    bool quoted;
-};
+#include "dump/tokens.h"
 
 bool word_is(struct word word, const char *text)
 {
     return word.length == strlen(text) && sqlite3_strnicmp(word.start, text, (int)word.length) == 0;
 }
 
-static const char *past(const char *text, const char *ending)
+static struct word take_word(struct text *rest)
 {
-    const char *found = strstr(text, ending);
+    struct sql_token token = take_token(rest);
+    size_t quote = token.kind == TOKEN_QUOTED;
 
-    return found ? found + strlen(ending) : text + strlen(text);
+    return (struct word){ token.text.bytes + quote, token.text.size - 2 * quote };
 }
 
-static const char *skip_space(const char *next)
+static struct word take_module(struct text *rest)
 {
-    for (;;) {
-        if (isspace((unsigned char)*next))
-            next++;
-        else if (strncmp(next, "--", 2) == 0)
-            next = past(next, "\n");
-        else if (strncmp(next, "/*", 2) == 0)
-            next = past(next + 2, "*/");
-        else
-            return next;
-    }
-}
-
-static bool is_name_byte(unsigned char byte)
-{
-    return isalnum(byte) || byte == '_' || byte == '$' || byte >= 0x80;
-}
-
-static struct token next_token(const char **cursor)
-{
-    const char *start = skip_space(*cursor), *end = start;
-
-    if (*start && strchr("'\"`[", *start)) {
-        int quote = *start == '[' ? ']' : *start;
-
-        for (end = strchrnul(start + 1, quote); *end && quote != ']' && end[1] == quote;)
-            end = strchrnul(end + 2, quote);
-        *cursor = *end ? end + 1 : end;
-        return (struct token){ { start + 1, (size_t)(end - start - 1) }, true };
-    }
-    while (is_name_byte((unsigned char)*end))
-        end++;
-    *cursor = end == start && *end ? end + 1 : end;
-    return (struct token){ { start, (size_t)(*cursor - start) }, false };
-}
-
-static bool is_bare(struct token token, const char *text)
-{
-    return !token.quoted && word_is(token.word, text);
-}
-
-static struct word read_to_module(const char **cursor)
-{
-    while (**cursor && !is_bare(next_token(cursor), "using"))
+    while (rest->size && !token_is_keyword(take_token(rest), "using"))
         continue;
-    return next_token(cursor).word;
+    return take_word(rest);
 }
 
 struct word module_name(const char *sql)
 {
-    return read_to_module(&sql);
+    struct text rest = text_of(sql);
+
+    return take_module(&rest);
 }
 
 /* FTS5 takes any start of an option's name for the option, and `content` is the first that it tries with a c.
@@ -86,16 +43,14 @@ static bool names_option(struct word word, const char *name)
 
 struct word module_option(const char *sql, const char *name)
 {
-    struct word previous = read_to_module(&sql);
+    struct text rest = text_of(sql);
 
-    while (*sql) {
-        struct token token = next_token(&sql);
-
-        if (is_bare(token, "=") && names_option(previous, name)) {
-            token = next_token(&sql);
-            return is_bare(token, ",") || is_bare(token, ")") ? (struct word){ sql, 0 } : token.word;
-        }
-        previous = token.word;
+    for (struct word word = take_module(&rest); rest.size; word = take_word(&rest)) {
+        if (!names_option(word, name) || !take_keyword(&rest, "="))
+            continue;
+        if (take_keyword(&rest, ",") || take_keyword(&rest, ")"))
+            return (struct word){ rest.bytes, 0 };
+        return take_word(&rest);
     }
     return (struct word){ 0 };
 }

@@ -8,7 +8,7 @@ static ss_status transfer_file(struct import *import, const struct input_file *f
 {
     struct plain_file source;
     struct transfer transfer = { .source = &source,
-                                 .target = import->target,
+                                 .job = { .client = import->target },
                                  .on_existing = import->on_existing,
                                  .without_rows = without_rows,
                                  .summary = &import->summary,

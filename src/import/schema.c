@@ -35,6 +35,7 @@ static void visit_objects(struct transfer *transfer, visitor *visit)
         transfer->type = source_text(objects, 0);
         transfer->name = source_text(objects, 1);
         visit(transfer, (enum stage)sqlite3_column_int(objects, 3), source_text(objects, 2));
+        transfer_explain(transfer);
         transfer->name = NULL;
     }
     sqlite3_finalize(objects);
@@ -52,8 +53,8 @@ static void check_is_shadow_table(struct transfer *transfer, const char *sql)
 {
     if (!target_has(transfer, "table", transfer->name) &&
         sqlite3_strglob("CREATE TABLE '*_stat'(id INTEGER PRIMARY KEY, value BLOB)", sql) != 0)
-        transfer_fail(
-            transfer, SS_INVALID,
+        job_fail(
+            &transfer->job, SS_INVALID,
             "sqlshield reserves that name for the virtual table that it starts with; rename it in a copy "
             "of the file, and import that");
 }
@@ -68,7 +69,7 @@ static void copy_object(struct transfer *transfer, enum stage stage, const char 
         check_is_shadow_table(transfer, sql);
     else if (transfer->on_existing != EXISTING_APPEND ||
              !target_has(transfer, transfer->type, transfer->name))
-        target_run(transfer, "%s", sql);
+        job_run(&transfer->job, "%s", sql);
 }
 
 static bool source_has_table(struct transfer *transfer, const char *name)
@@ -92,12 +93,12 @@ static void copy_sequences(struct transfer *transfer)
         long long wanted = sqlite3_column_int64(counters, 1);
 
         if (is_appended_to(transfer, name, strlen(name))) {
-            target_run(transfer,
-                       "UPDATE sqlite_sequence SET seq = max(seq, %lld) WHERE name = %Q COLLATE NOCASE",
-                       wanted, name);
+            job_run(&transfer->job,
+                    "UPDATE sqlite_sequence SET seq = max(seq, %lld) WHERE name = %Q COLLATE NOCASE", wanted,
+                    name);
         } else {
-            target_run(transfer, "DELETE FROM sqlite_sequence WHERE name = %Q", name);
-            target_run(transfer, "INSERT INTO sqlite_sequence VALUES (%Q, %lld)", name, wanted);
+            job_run(&transfer->job, "DELETE FROM sqlite_sequence WHERE name = %Q", name);
+            job_run(&transfer->job, "INSERT INTO sqlite_sequence VALUES (%Q, %lld)", name, wanted);
         }
     }
     sqlite3_finalize(counters);
@@ -108,7 +109,7 @@ static void copy_statistics(struct transfer *transfer)
 {
     if (!source_has_table(transfer, "sqlite_stat1"))
         return;
-    target_run(transfer, "ANALYZE sqlite_schema"); /* makes the table, and analyses nothing */
+    job_run(&transfer->job, "ANALYZE sqlite_schema"); /* makes the table, and analyses nothing */
 
     sqlite3_stmt *tables =
         source_query(transfer, "SELECT DISTINCT tbl FROM sqlite_stat1 WHERE tbl IN (" SOURCE_TABLES ")");
@@ -128,36 +129,33 @@ static void copy_statistics(struct transfer *transfer)
 static void copy_header_number(struct transfer *transfer, const char *pragma)
 {
     long long wanted = source_number(transfer, "PRAGMA %s", pragma);
-    long long present = target_run(transfer, "PRAGMA %s", pragma);
+    long long present = job_run(&transfer->job, "PRAGMA %s", pragma);
 
     if (!wanted || wanted == present)
         return;
     if (present && transfer->on_existing != EXISTING_REPLACE)
-        transfer_fail(
-            transfer, SS_SQL,
-            "its %s is %lld and the database's is %lld; to take the file's, run PRAGMA %s = 0 in the "
-            "database first",
-            pragma, wanted, present, pragma);
-    target_run(transfer, "PRAGMA %s = %lld", pragma, wanted);
+        job_fail(&transfer->job, SS_SQL,
+                 "its %s is %lld and the database's is %lld; to take the file's, run PRAGMA %s = 0 in the "
+                 "database first",
+                 pragma, wanted, present, pragma);
+    job_run(&transfer->job, "PRAGMA %s = %lld", pragma, wanted);
     summary_add(transfer->summary, "Set %s to the file's %lld; it was %lld.", pragma, wanted, present);
 }
 
 /* A new table gets its rows as they are, even those that the file's own rules would now refuse. */
 ss_status copy_contents(struct transfer *transfer)
 {
-    bool ignored_checks = target_run(transfer, "PRAGMA ignore_check_constraints");
+    bool ignored_checks = job_run(&transfer->job, "PRAGMA ignore_check_constraints");
 
-    target_run(transfer, "PRAGMA ignore_check_constraints = ON");
+    job_run(&transfer->job, "PRAGMA ignore_check_constraints = ON");
     visit_objects(transfer, make_room);
     copy_header_number(transfer, "user_version");
     copy_header_number(transfer, "application_id");
     visit_objects(transfer, copy_object);
     copy_sequences(transfer);
     copy_statistics(transfer);
-    if (!transfer->status)
-        transfer->status = plain_file_confirm(transfer->source, transfer->error);
-    if (!ignored_checks && client_run(transfer->target, "PRAGMA ignore_check_constraints = OFF"))
-        transfer_fail(transfer, client_error(transfer->target)->status, "%s",
-                      client_error(transfer->target)->message);
-    return transfer->status;
+    if (!ignored_checks) /* even after a failure */
+        job_check(&transfer->job, client_run(transfer->job.client, "PRAGMA ignore_check_constraints = OFF"));
+    return transfer->job.status ? transfer_explain(transfer)
+                                : plain_file_confirm(transfer->source, transfer->error);
 }

@@ -74,7 +74,7 @@ static uint64_t copy_rows(struct transfer *transfer, struct columns *columns, co
     char *names = sqlite3_str_finish(columns->names), *parameters = sqlite3_str_finish(columns->parameters);
 
     if (!names || !parameters || !restriction)
-        transfer_fail(transfer, SS_NOMEM, "out of memory");
+        job_fail(&transfer->job, SS_NOMEM, "out of memory");
     sqlite3_stmt *rows =
         source_query(transfer, "SELECT %s FROM \"%w\" %s", names, transfer->name, restriction);
     uint64_t count = transfer_rows(transfer, rows, "INSERT OR ABORT INTO \"%w\"(%s) VALUES (%s)",
@@ -106,14 +106,14 @@ static void append_rows(struct transfer *transfer)
 {
     struct columns columns = stored_columns(transfer);
 
-    target_run(transfer, "PRAGMA ignore_check_constraints = OFF");
+    job_run(&transfer->job, "PRAGMA ignore_check_constraints = OFF");
     copy_rows(transfer, &columns, "NOT INDEXED");
-    target_run(transfer, "PRAGMA ignore_check_constraints = ON");
+    job_run(&transfer->job, "PRAGMA ignore_check_constraints = ON");
     if (has_separate_rowid(transfer))
         note_new_rowids(transfer);
-    if (target_run(transfer,
-                   "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
-                   transfer->name))
+    if (job_run(&transfer->job,
+                "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
+                transfer->name))
         summary_add(transfer->summary, "The database's triggers on \"%s\" saw the added rows.",
                     transfer->name);
 }
@@ -124,7 +124,7 @@ void copy_table(struct transfer *transfer, const char *sql)
         append_rows(transfer);
         return;
     }
-    target_run(transfer, "%s", sql);
+    job_run(&transfer->job, "%s", sql);
     struct columns columns = stored_columns(transfer);
 
     if (has_separate_rowid(transfer))
@@ -145,10 +145,10 @@ static void copy_indexed_rows(struct transfer *transfer, struct columns *columns
     int64_t indexed = source_number(transfer, "SELECT count(*) FROM \"%w_docsize\"", name);
 
     if (copy_rows(transfer, columns, restriction) != (uint64_t)indexed && !transfer->without_rows)
-        transfer_fail(transfer, SS_INVALID,
-                      "it indexes rows that its content table no longer has; mend it in sqlite3 with "
-                      "INSERT INTO \"%w\"(\"%w\") VALUES ('rebuild')",
-                      name, name);
+        job_fail(&transfer->job, SS_INVALID,
+                 "it indexes rows that its content table no longer has; mend it in sqlite3 with "
+                 "INSERT INTO \"%w\"(\"%w\") VALUES ('rebuild')",
+                 name, name);
     sqlite3_free(restriction);
 }
 
@@ -160,7 +160,7 @@ static bool can_keep_rowids(struct transfer *transfer)
 
     long long least = source_number(transfer, "SELECT min(rowid) FROM \"%w\"", transfer->name);
 
-    if (!target_run(transfer, "SELECT 1 FROM \"%w\" WHERE rowid >= %lld LIMIT 1", transfer->name, least))
+    if (!job_run(&transfer->job, "SELECT 1 FROM \"%w\" WHERE rowid >= %lld LIMIT 1", transfer->name, least))
         return true;
     note_new_rowids(transfer);
     return false;
@@ -169,7 +169,7 @@ static bool can_keep_rowids(struct transfer *transfer)
 /* The content's rows may have new rowids, and triggers may have indexed them already. */
 static void rebuild_index(struct transfer *transfer)
 {
-    target_run(transfer, "INSERT INTO \"%w\"(\"%w\") VALUES ('rebuild')", transfer->name, transfer->name);
+    job_run(&transfer->job, "INSERT INTO \"%w\"(\"%w\") VALUES ('rebuild')", transfer->name, transfer->name);
     summary_add(transfer->summary, "Rebuilt the full-text index \"%s\" from its content.", transfer->name);
 }
 
@@ -178,8 +178,8 @@ static void copy_full_text(struct transfer *transfer, const char *sql, struct wo
 {
     if (content.start && !content.length) {
         if (appends(transfer))
-            transfer_fail(transfer, SS_INVALID,
-                          "a contentless full-text index has no rows to append; use --replace");
+            job_fail(&transfer->job, SS_INVALID,
+                     "a contentless full-text index has no rows to append; use --replace");
         count_table(transfer, copy_contentless(transfer, sql));
         return;
     }
@@ -246,13 +246,13 @@ void copy_virtual_table(struct transfer *transfer, const char *sql)
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         if (word_is(module, modules[i].name)) {
             if (!appends(transfer))
-                target_run(transfer, "%s", sql);
+                job_run(&transfer->job, "%s", sql);
             if (modules[i].copy)
                 modules[i].copy(transfer, sql);
             return;
         }
     }
-    transfer_fail(transfer, SS_INVALID,
-                  "sqlshield has no module %.*s; drop the table from a copy of the file, and import that",
-                  (int)module.length, module.start);
+    job_fail(&transfer->job, SS_INVALID,
+             "sqlshield has no module %.*s; drop the table from a copy of the file, and import that",
+             (int)module.length, module.start);
 }

@@ -2,31 +2,22 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "shell/interrupt.h"
 #include "shell/progress.h"
 
-enum {
-    BATCH_BYTES = 128 * 1024
-};
-
-void transfer_fail(struct transfer *transfer, ss_status status, const char *format, ...)
+ss_status transfer_explain(struct transfer *transfer)
 {
-    char reason[SS_MESSAGE_MAX];
-    va_list arguments;
+    const struct ss_error *cause = &transfer->job.error;
 
-    if (transfer->status)
-        return;
-    va_start(arguments, format);
-    sqlite3_vsnprintf(sizeof reason, reason, format, arguments);
-    va_end(arguments);
+    if (!transfer->job.status || transfer->is_explained)
+        return transfer->job.status;
+    transfer->is_explained = true;
     if (transfer->name)
-        ss_fail(transfer->error, status, "cannot import %s \"%.200s\" from %s: %s", transfer->type,
-                transfer->name, transfer->source->name, reason);
-    else
-        ss_fail(transfer->error, status, "cannot import %s: %s", transfer->source->name, reason);
-    transfer->status = status;
+        return ss_fail(transfer->error, cause->status, "cannot import %s \"%.200s\" from %s: %s",
+                       transfer->type, transfer->name, transfer->source->name, cause->message);
+    return ss_fail(transfer->error, cause->status, "cannot import %s: %s", transfer->source->name,
+                   cause->message);
 }
 
 static void fail_in_source(struct transfer *transfer)
@@ -34,27 +25,17 @@ static void fail_in_source(struct transfer *transfer)
     const struct ss_error *spool_failure = &transfer->source->vfs.failure;
 
     if (interrupt_pending())
-        transfer_fail(transfer, SS_CANCELLED, "interrupted");
+        job_fail(&transfer->job, SS_CANCELLED, "interrupted");
     else if (spool_failure->status)
-        transfer_fail(transfer, spool_failure->status, "%s", spool_failure->message);
+        job_fail(&transfer->job, spool_failure->status, "%s", spool_failure->message);
     else
-        transfer_fail(transfer, SS_SQL, "reading it failed: %s", sqlite3_errmsg(transfer->source->db));
-}
-
-static void check_target(struct transfer *transfer, ss_status status)
-{
-    if (status)
-        transfer_fail(transfer, status, "%s", client_error(transfer->target)->message);
+        job_fail(&transfer->job, SS_SQL, "reading it failed: %s", sqlite3_errmsg(transfer->source->db));
 }
 
 /* For sqlite3_free; NULL after a failure. */
 static char *format_sql(struct transfer *transfer, const char *format, va_list arguments)
 {
-    char *sql = transfer->status ? NULL : sqlite3_vmprintf(format, arguments);
-
-    if (!sql)
-        transfer_fail(transfer, SS_NOMEM, "out of memory");
-    return sql;
+    return transfer->job.status ? NULL : job_allocated(&transfer->job, sqlite3_vmprintf(format, arguments));
 }
 
 static sqlite3_stmt *prepare_in_source(struct transfer *transfer, const char *format, va_list arguments)
@@ -66,17 +47,6 @@ static sqlite3_stmt *prepare_in_source(struct transfer *transfer, const char *fo
         fail_in_source(transfer);
     sqlite3_free(sql);
     return query;
-}
-
-static struct statement *prepare_in_target(struct transfer *transfer, const char *format, va_list arguments)
-{
-    char *sql = format_sql(transfer, format, arguments);
-    struct statement *statement = NULL;
-
-    if (sql)
-        check_target(transfer, client_prepare(transfer->target, sql, strlen(sql), &statement, NULL));
-    sqlite3_free(sql);
-    return statement;
 }
 
 sqlite3_stmt *source_query(struct transfer *transfer, const char *format, ...)
@@ -91,7 +61,9 @@ sqlite3_stmt *source_query(struct transfer *transfer, const char *format, ...)
 
 bool source_next(struct transfer *transfer, sqlite3_stmt *query)
 {
-    int code = transfer->status ? SQLITE_DONE : interrupt_pending() ? SQLITE_INTERRUPT : sqlite3_step(query);
+    int code = transfer->job.status  ? SQLITE_DONE
+               : interrupt_pending() ? SQLITE_INTERRUPT
+                                     : sqlite3_step(query);
 
     if (code != SQLITE_ROW && code != SQLITE_DONE)
         fail_in_source(transfer);
@@ -118,49 +90,6 @@ int64_t source_number(struct transfer *transfer, const char *format, ...)
     return number;
 }
 
-/* NULL if there is no row. */
-static const struct value *first_row(struct transfer *transfer, struct statement *statement)
-{
-    const struct value *row = NULL;
-
-    if (statement) {
-        ss_status status = statement_execute(statement, NULL, 0);
-
-        check_target(transfer, status ? status : statement_next(statement, &row));
-    }
-    return row;
-}
-
-int64_t target_run(struct transfer *transfer, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    struct statement *statement = prepare_in_target(transfer, format, arguments);
-    va_end(arguments);
-
-    const struct value *row = first_row(transfer, statement);
-    int64_t number = row && row->type == VALUE_INTEGER ? row->integer : 0;
-    check_target(transfer, statement_close(statement));
-    return number;
-}
-
-char *target_text(struct transfer *transfer, const char *format, ...)
-{
-    char *text = NULL;
-    va_list arguments;
-
-    va_start(arguments, format);
-    struct statement *statement = prepare_in_target(transfer, format, arguments);
-    va_end(arguments);
-
-    const struct value *row = first_row(transfer, statement);
-    if (row && row->type == VALUE_TEXT && !(text = sqlite3_mprintf("%s", row->bytes)))
-        transfer_fail(transfer, SS_NOMEM, "out of memory");
-    check_target(transfer, statement_close(statement));
-    return text;
-}
-
 static struct value value_at(struct transfer *transfer, sqlite3_stmt *rows, int column)
 {
     int type = sqlite3_column_type(rows, column);
@@ -181,36 +110,22 @@ static struct value value_at(struct transfer *transfer, sqlite3_stmt *rows, int 
                            .size = bytes ? (size_t)sqlite3_column_bytes(rows, column) : 0 };
 }
 
-static uint64_t send_batch(struct transfer *transfer, struct statement *insert)
-{
-    size_t done = 0;
-
-    if (!transfer->status && statement_queued_bytes(insert))
-        check_target(transfer, statement_run_batch(insert, &done));
-    return done;
-}
-
 static uint64_t send_rows(struct transfer *transfer, sqlite3_stmt *rows, struct statement *insert)
 {
     size_t count = statement_info(insert)->parameter_count;
-    struct value *values = calloc(count, sizeof *values);
+    struct value *values = job_allocated(&transfer->job, calloc(count, sizeof *values));
     uint64_t sent = 0;
 
-    if (!values) {
-        transfer_fail(transfer, SS_NOMEM, "out of memory");
-        return 0;
-    }
-    while (source_next(transfer, rows)) {
+    for (; values && source_next(transfer, rows); sent++) {
         for (size_t i = 0; i < count; i++)
             values[i] = value_at(transfer, rows, (int)i);
-        check_target(transfer, statement_queue(insert, values));
-        if (statement_queued_bytes(insert) >= BATCH_BYTES) {
-            sent += send_batch(transfer, insert);
-            progress_of_rows("importing", transfer->source->name, transfer->rows + sent, 0, 0);
-        }
+        job_queue(&transfer->job, insert, values);
+        if (!statement_queued_bytes(insert))
+            progress_of_rows("importing", transfer->source->name, transfer->rows + sent + 1, 0, 0);
     }
     free(values);
-    return sent + send_batch(transfer, insert);
+    job_flush(&transfer->job, insert);
+    return sent;
 }
 
 uint64_t transfer_rows(struct transfer *transfer, sqlite3_stmt *rows, const char *insert_format, ...)
@@ -218,11 +133,14 @@ uint64_t transfer_rows(struct transfer *transfer, sqlite3_stmt *rows, const char
     va_list arguments;
 
     va_start(arguments, insert_format);
-    struct statement *insert = prepare_in_target(transfer, insert_format, arguments);
+    char *sql = format_sql(transfer, insert_format, arguments);
     va_end(arguments);
 
+    struct statement *insert = job_prepare(&transfer->job, "%s", sql);
     uint64_t sent = insert && !transfer->without_rows ? send_rows(transfer, rows, insert) : 0;
-    check_target(transfer, statement_close(insert));
+
+    job_check(&transfer->job, statement_close(insert));
     sqlite3_finalize(rows);
+    sqlite3_free(sql);
     return sent;
 }
