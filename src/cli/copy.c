@@ -25,6 +25,15 @@ ss_status copy_check(const struct copy *copy)
     return destination.st_size > 0 && !copy->replaces ? refuse_existing(copy) : SS_OK;
 }
 
+ss_status copy_read_line(struct copy *copy, const struct command_line *line, bool replaces)
+{
+    struct ss_error error;
+
+    *copy =
+        (struct copy){ .source = line->operands[0], .destination = line->operands[1], .replaces = replaces };
+    return check_file_name(copy->destination, &error) ? report_error(&error) : copy_check(copy);
+}
+
 ss_status copy_begin(struct copy *copy, const struct client *source)
 {
     struct ss_error error;
@@ -46,4 +55,14 @@ ss_status copy_publish(struct copy *copy)
     if (!(copy->replaces ? new_file_replace : new_file_publish)(&copy->file, &error))
         return SS_OK;
     return error.status == SS_BUSY ? refuse_existing(copy) : report_error(&error);
+}
+
+ss_status copy_finish(struct copy *copy, ss_status status)
+{
+    if (!status)
+        status = copy_publish(copy);
+    new_file_discard(&copy->file);
+    if (!status && copy->replaces)
+        remove_log_of_replaced(copy->file.destination);
+    return status;
 }

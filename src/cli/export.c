@@ -50,14 +50,10 @@ static ss_status export_plain(struct copy *copy, struct client *client)
 
     copy->file.stays_private = true;
     if (!status && !(status = check_no_journal(copy->file.destination)) &&
-        !(status = take_snapshot(copy, client, &schema)) &&
-        !(status = report_outcome(client, client_write_image(client, schema, &copy->file))))
-        status = copy_publish(copy);
-    new_file_discard(&copy->file);
-    if (status)
+        !(status = take_snapshot(copy, client, &schema)))
+        status = report_outcome(client, client_write_image(client, schema, &copy->file));
+    if ((status = copy_finish(copy, status)))
         return status;
-    if (copy->replaces)
-        remove_log_of_replaced(copy->file.destination);
     report(
         "Exported %s to %s as a plain SQLite file. It is unprotected: whoever has it can read and change it.",
         copy->source, copy->destination);
@@ -96,21 +92,18 @@ static ss_status export_encrypted(struct copy *copy, struct client *client, cons
 
 static int export_database(const struct command_line *line)
 {
-    struct copy copy = { .source = line->operands[0],
-                         .destination = line->operands[1],
-                         .replaces = line->values[REPLACE] };
+    struct copy copy;
     const char *passphrase_path = line->values[NEW_PASSPHRASE_FILE];
     struct client *client = NULL;
-    struct ss_error error;
 
     if (line->values[PLAIN] && passphrase_path)
         return report_misuse(&export_operation.syntax,
                              "a --plain file has no passphrase: leave out one of the two");
-    if (strcmp(copy.destination, "-") == 0)
+    if (strcmp(line->operands[1], "-") == 0)
         return report_misuse(&export_operation.syntax,
                              "FILE must be a file; for standard output, use the shell's .dump");
 
-    ss_status status = check_file_name(copy.destination, &error) ? report_error(&error) : copy_check(&copy);
+    ss_status status = copy_read_line(&copy, line, line->values[REPLACE]);
 
     if (!status && !(status = open_database(copy.source, PURPOSE_READ, &line->key, &client)))
         status =

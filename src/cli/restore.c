@@ -19,13 +19,8 @@ static ss_status write_database(struct copy *copy, struct client *backup)
     if (!status)
         status =
             log_deliberate_restore(copy->file.destination, copy->result.id, client_database(backup)->commit);
-    if (!status)
-        status = copy_publish(copy);
-    new_file_discard(&copy->file);
-    if (status)
+    if ((status = copy_finish(copy, status)))
         return status;
-    if (copy->replaces)
-        remove_log_of_replaced(copy->file.destination);
     report("Restored %s from %s, which was made at commit %" PRIu64 ". It has the new id %s.",
            copy->destination, copy->source, client_database(backup)->commit,
            hex_text(copy->result.id, sizeof copy->result.id).text);
@@ -92,12 +87,10 @@ static ss_status restore_with(struct copy *copy, const struct key_source *key)
 /* The secret serves twice, and is asked for once; not at all if the opening is about to find no backup. */
 static int restore(const struct command_line *line)
 {
-    struct copy copy = { .source = line->operands[0],
-                         .destination = line->operands[1],
-                         .replaces = line->values[REPLACE] };
+    struct copy copy;
     struct secret secret = { 0 };
     struct ss_error error;
-    ss_status status = check_file_name(copy.destination, &error) ? report_error(&error) : copy_check(&copy);
+    ss_status status = copy_read_line(&copy, line, line->values[REPLACE]);
 
     if (!status && access(copy.source, F_OK) == 0 &&
         key_source_read(&line->key, copy.source, false, &secret, &error))
