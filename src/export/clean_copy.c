@@ -5,120 +5,113 @@
 
 #include <string.h>
 
-#include <sqlite3.h>
-
 #include "client/whole.h"
+#include "dump/full_text.h"
 #include "import/module_call.h"
 
 #define CREATE_VIRTUAL "CREATE VIRTUAL TABLE " /* as SQLite stores it, whatever was typed */
+#define UNUSED_ROWID "-7046029254386353131"
 
-struct cleaning {
-    struct client *client;
-    struct ss_error *error;
-    bool has_changed;
-};
-
-static ss_status check(struct cleaning *cleaning, ss_status status)
+static void refill_rtree(struct job *job, const char *name, const char *sql)
 {
-    if (status)
-        *cleaning->error = *client_error(cleaning->client);
-    return status;
+    job_run(job, "CREATE TEMP TABLE boxes AS SELECT * FROM draft.\"%w\"", name);
+    job_run(job, "DROP TABLE draft.\"%w\"", name);
+    job_run(job, CREATE_VIRTUAL "draft.%s", sql + strlen(CREATE_VIRTUAL));
+    job_run(job, "INSERT INTO draft.\"%w\" SELECT * FROM temp.boxes", name);
+    job_run(job, "DROP TABLE temp.boxes");
 }
 
-/* Takes over `sql`, and runs its first statement alone: text from a schema must not bring a second. */
-static ss_status run(struct cleaning *cleaning, char *sql)
+static void merge_index(struct job *job, const char *name)
 {
-    struct statement *statement = NULL;
-    const struct value *row = NULL;
-
-    if (!sql)
-        return ss_fail(cleaning->error, SS_NOMEM, "out of memory");
-
-    ss_status status = client_prepare(cleaning->client, sql, strlen(sql), &statement, NULL);
-    if (!status && !(status = statement_execute(statement, NULL, 0)))
-        status = statement_next(statement, &row);
-    check(cleaning, status);
-    statement_close(statement);
-    sqlite3_free(sql);
-    cleaning->has_changed = true;
-    return status;
+    job_run(job, "INSERT INTO draft.\"%w\"(\"%w\") VALUES ('optimize')", name, name);
 }
 
-static ss_status refill_rtree(struct cleaning *cleaning, const char *name, const char *sql)
+/* Only a table without text of its own takes the 'delete' command, and not every such table. */
+static void remove_filler(struct job *job, const char *name, const char *columns, const char *values)
 {
-    ss_status status = SS_OK;
+    struct job attempt = { .client = job->client };
 
-    if ((status =
-             run(cleaning, sqlite3_mprintf("CREATE TEMP TABLE boxes AS SELECT * FROM draft.\"%w\"", name))) ||
-        (status = run(cleaning, sqlite3_mprintf("DROP TABLE draft.\"%w\"", name))) ||
-        (status = run(cleaning, sqlite3_mprintf(CREATE_VIRTUAL "draft.%s", sql + strlen(CREATE_VIRTUAL)))) ||
-        (status = run(cleaning, sqlite3_mprintf("INSERT INTO draft.\"%w\" SELECT * FROM temp.boxes", name))))
-        return status;
-    return run(cleaning, sqlite3_mprintf("DROP TABLE temp.boxes"));
+    if (!job->status)
+        job_run(&attempt,
+                "INSERT INTO draft.\"%w\"(\"%w\", rowid, %s) VALUES ('delete', " UNUSED_ROWID ", %s)", name,
+                name, columns, values);
+    if (attempt.status == SS_SQL)
+        job_run(job, "DELETE FROM draft.\"%w\" WHERE rowid = " UNUSED_ROWID, name);
+    else if (attempt.status)
+        job_fail(job, attempt.status, "%s", attempt.error.message);
 }
 
-static ss_status clean_table(struct cleaning *cleaning, const char *name, const char *sql)
+/* FTS5's secure-delete edits a segment in place, and leaves the starts of deleted words as the keys of its
+ * pages. A lone segment is never merged, so a row is added for the while, which makes a second. */
+static void rewrite_lone_segment(struct job *job, const char *name)
+{
+#define OF_COLUMNS(what) "SELECT group_concat(" what ") FROM pragma_table_info(%Q, 'draft')"
+    if (job_run(job, "SELECT count(DISTINCT segid) = 1 FROM draft.\"%w_idx\"", name) == 0)
+        return;
+
+    char *columns = job_text(job, OF_COLUMNS("format('\"%%w\"', name)"), name);
+    char *values = job_text(job, OF_COLUMNS("quote('filler 12345')"), name);
+
+    job_run(job, "INSERT INTO draft.\"%w\"(rowid, %s) VALUES (" UNUSED_ROWID ", %s)", name, columns, values);
+    merge_index(job, name);
+    remove_filler(job, name, columns, values);
+    sqlite3_free(columns);
+    sqlite3_free(values);
+}
+
+/* Returns whether the module is one that needs it. */
+static bool clean_table(struct job *job, const char *name, const char *sql)
 {
     struct word module = module_name(sql);
+    bool is_rtree = word_is(module, "rtree") || word_is(module, "rtree_i32");
+    int version = full_text_version(sql);
 
-    if (word_is(module, "fts3") || word_is(module, "fts4") || word_is(module, "fts5"))
-        return run(cleaning,
-                   sqlite3_mprintf("INSERT INTO draft.\"%w\"(\"%w\") VALUES ('optimize')", name, name));
-    return word_is(module, "rtree") || word_is(module, "rtree_i32") ? refill_rtree(cleaning, name, sql)
-                                                                    : SS_OK;
-}
+    if (is_rtree)
+        refill_rtree(job, name, sql);
+    if (version == 5)
+        rewrite_lone_segment(job, name);
+    if (version)
+        merge_index(job, name);
+    if (job->status == SS_SQL) {
+        struct ss_error cause = job->error;
 
-static ss_status blame_table(struct cleaning *cleaning, const char *name)
-{
-    struct ss_error cause = *cleaning->error;
-
-    if (cause.status != SS_SQL)
-        return cause.status;
-    return ss_fail(cleaning->error, SS_SQL,
-                   "cannot rid \"%.200s\" of deleted data: %.600s; mend or drop that table", name,
-                   cause.message);
+        ss_fail(&job->error, SS_SQL, "cannot rid \"%.200s\" of deleted data: %.600s; mend or drop that table",
+                name, cause.message);
+    }
+    return is_rtree || version;
 }
 
 /* One table a query, because nothing can be dropped while a statement is reading. */
-static ss_status clean_virtual_tables(struct cleaning *cleaning)
+static bool clean_virtual_tables(struct job *job)
 {
-    static const char sql[] = "SELECT name, sql FROM draft.sqlite_schema"
-                              " WHERE name > ? AND sql GLOB '" CREATE_VIRTUAL "*' ORDER BY name LIMIT 1";
-    struct value last = { .type = VALUE_INTEGER }; /* below any text */
-    struct statement *next = NULL;
-    char *name = NULL, *definition = NULL;
-    ss_status status = check(cleaning, client_prepare(cleaning->client, sql, strlen(sql), &next, NULL));
+#define NEXT_TABLE                                                                                           \
+    "FROM draft.sqlite_schema WHERE sql GLOB '" CREATE_VIRTUAL                                               \
+    "*' AND coalesce(name > %Q, 1) ORDER BY name LIMIT 1"
+    bool has_changed = false;
+    char *last = NULL;
 
-    while (!status && !(status = check(cleaning, statement_execute(next, &last, 1)))) {
-        const struct value *row = NULL;
+    for (char *name; (name = job_text(job, "SELECT name " NEXT_TABLE, last)); last = name) {
+        char *sql = job_text(job, "SELECT sql " NEXT_TABLE, last);
 
-        if ((status = check(cleaning, statement_next(next, &row))) || !row)
-            break;
-        sqlite3_free(name);
-        sqlite3_free(definition);
-        name = sqlite3_mprintf("%s", row[0].bytes);
-        definition = sqlite3_mprintf("%s", row[1].bytes);
-        last = (struct value){ .type = VALUE_TEXT, .bytes = name, .size = row[0].size };
-        if (!name || !definition)
-            status = ss_fail(cleaning->error, SS_NOMEM, "out of memory");
-        else if (check(cleaning, statement_next(next, &row)) || clean_table(cleaning, name, definition))
-            status = blame_table(cleaning, name);
+        has_changed |= sql && clean_table(job, name, sql);
+        sqlite3_free(sql);
+        sqlite3_free(last);
     }
-    sqlite3_free(name);
-    sqlite3_free(definition);
-    statement_close(next);
-    return status;
+    sqlite3_free(last);
+    return has_changed;
 }
 
 ss_status attach_clean_copy(struct client *client, const char **schema, struct ss_error *error)
 {
-    struct cleaning cleaning = { .client = client, .error = error };
+    struct job job = { .client = client };
 
-    if (check(&cleaning, client_rebuild(client, "main", "draft")) || clean_virtual_tables(&cleaning))
-        return error->status;
-    *schema = cleaning.has_changed ? "clean" : "draft";
-    if (cleaning.has_changed && (check(&cleaning, client_rebuild(client, "draft", "clean")) ||
-                                 check(&cleaning, client_run(client, "DETACH draft"))))
-        return error->status;
-    return SS_OK;
+    *schema = "draft";
+    job_check(&job, client_rebuild(client, "main", "draft"));
+    if (clean_virtual_tables(&job) && !job.status) {
+        *schema = "clean";
+        job_check(&job, client_rebuild(client, "draft", "clean"));
+        job_run(&job, "DETACH draft");
+    }
+    *error = job.error;
+    return job.status;
 }
