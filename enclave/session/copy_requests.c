@@ -40,14 +40,15 @@ static ss_status open_other(struct other_file *other, const uint64_t *untrusted_
 }
 
 /* Closing settles what was written, so its failure is the request's. */
-static ss_status close_other(struct other_file *other, ss_status status, struct ss_error *error)
+static ss_status close_other(struct other_file *other, ss_status status, struct writer *output,
+                             struct ss_error *error)
 {
     struct ss_error second;
-    bool log_remains = false;
 
     connection_close(&other->connection);
 
-    ss_status closing = database_close(&other->database, &log_remains, status ? &second : error);
+    ss_status closing = close_and_tell(&other->database, database_take_notice(&other->database), output,
+                                       status ? &second : error);
     OPENSSL_cleanse(&other->secret, sizeof other->secret);
     return status ? status : closing;
 }
@@ -63,14 +64,16 @@ ss_status transfer_schema(struct session *session, struct reader *request, struc
     take_secret(request, &other.secret);
 
     bool saves = other.purpose == PURPOSE_WRITE;
-    bool loads = other.purpose == PURPOSE_READ || other.purpose == PURPOSE_RESTORE;
+    /* Loaded into a rebuilt schema, a file would show its free pages to READ_IMAGE. */
+    bool loads =
+        (other.purpose == PURPOSE_READ || other.purpose == PURPOSE_RESTORE) && !rebuilt_file(own, schema);
     ss_status status = reader_finished(request) && (saves || loads)
                            ? open_other(&other, session->untrusted_cancel, error)
                            : malformed(error);
     if (!status)
         status = saves ? copy_schema(&other.connection, "main", own, schema, error)
                        : copy_schema(own, schema, &other.connection, "main", error);
-    return close_other(&other, status, error);
+    return close_other(&other, status, &session->output, error);
 }
 
 ss_status rebuild_schema(struct session *session, struct reader *request, struct ss_error *error)

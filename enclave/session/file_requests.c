@@ -119,10 +119,28 @@ ss_status open_file(struct session *session, struct reader *request, struct ss_e
     return SS_OK;
 }
 
+ss_status close_and_tell(struct database *database, const char *notice, struct writer *output,
+                         struct ss_error *error)
+{
+    struct ss_error warning;
+    bool log_remains = false;
+    ss_status status = database_close(database, &log_remains, error);
+
+    if (!status && log_remains) {
+        ss_fail(&warning, SS_OK,
+                "every commit is safe, but the latest are in the -log file beside the database: keep the two "
+                "together. They could not be merged: %.700s",
+                error->message);
+        notice = warning.message;
+    }
+    write_notice(output, notice);
+    return status;
+}
+
 ss_status close_database(struct session *session, struct reader *request, struct ss_error *error)
 {
     struct ss_error notice;
-    bool log_remains = false, has_notice = false;
+    bool has_notice = false;
 
     if (!reader_finished(request))
         return malformed(error);
@@ -136,17 +154,7 @@ ss_status close_database(struct session *session, struct reader *request, struct
                 store_facts(store).path);
         has_notice = true;
     }
-
-    ss_status status = database_close(&session->database, &log_remains, error);
-    if (!status && log_remains) {
-        ss_fail(&notice, SS_OK,
-                "every commit is safe, but the latest are in the -log file beside the database: keep the two "
-                "together. They could not be merged: %.700s",
-                error->message);
-        has_notice = true;
-    }
-    write_notice(&session->output, has_notice ? notice.message : NULL);
-    return status;
+    return close_and_tell(&session->database, has_notice ? notice.message : NULL, &session->output, error);
 }
 
 /* Reads, so that the slots are the current ones. */

@@ -68,6 +68,9 @@ request_handler open_in_memory, open_file, close_database, list_keys, add_key, r
 /* Both fail the request if the field is malformed. The secret is wiped from the request. */
 const char *read_path(struct reader *request);
 void take_secret(struct reader *request, struct secret *secret);
+/* Writes one notice: that the log could not be merged, or else `notice`, which may be NULL. */
+ss_status close_and_tell(struct database *database, const char *notice, struct writer *output,
+                         struct ss_error *error);
 
 /* copy_requests.c */
 request_handler transfer_schema, rebuild_schema, read_image;

@@ -28,6 +28,8 @@ ss_status check_file_name(const char *target, struct ss_error *error);
 
 /* Tells the home that its owner has put something else at `path`, so that it raises no alarm. */
 ss_status expect_no_database(const char *path, struct ss_error *error);
+/* The same, and once another database is there, to put this one back is a rollback. */
+ss_status retire_database(const char *path, struct ss_error *error);
 
 /* Take the notice afterwards: it tells of a new key file, once. */
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,

@@ -60,7 +60,9 @@ static void announce(struct client *client, const struct creation *creation, con
         client_add_notice(client, "Created %s. Its key is in %s", target, creation->key_file.path);
     else
         client_add_notice(client, "Created %s. Only the %s opens it.", target,
-                          secret->kind == SLOT_PASSPHRASE ? "passphrase" : "recovery key");
+                          secret->kind == SLOT_PASSPHRASE ? "passphrase"
+                          : secret->kind == SLOT_KEY_FILE ? "key file"
+                                                          : "recovery key");
     client_add_notice(client,
                       "If you lose that, the data is lost. For a spare, run: sqlshield key add %s recovery%s",
                       shell_word(target).text, key_source_option(&creation->options->key).text);
@@ -141,6 +143,19 @@ ss_status client_create_file(struct client *client, const char *target, const st
     return status;
 }
 
+/* A copy takes its name without its log, so one whose commit could not be merged is not whole. */
+static ss_status check_merged(struct client *client, const struct new_file *file)
+{
+    char log[PATH_MAX];
+
+    if (format_path(log, "%s" LOG_SUFFIX, file->temporary) && access(log, F_OK) != 0 && errno == ENOENT)
+        return SS_OK;
+    client_take_notice(client); /* that the commit is safe in the log */
+    return ss_fail(&client->error, SS_HOST,
+                   "cannot write all of %s: check the disk, its free space and `ulimit -f`",
+                   file->destination);
+}
+
 /* The client's own session is taken, so another makes the empty database. */
 static ss_status fill_copy(struct client *client, const char *schema, const struct creation *creation,
                            const struct secret *secret, uint8_t id[DATABASE_ID_BYTES])
@@ -159,6 +174,8 @@ static ss_status fill_copy(struct client *client, const char *schema, const stru
         status = client_transfer(client, schema, &(struct other_file){ path, PURPOSE_WRITE, id, secret });
     if (status)
         name_the_destination(&client->error, &creation->file);
+    else
+        status = check_merged(client, &creation->file);
     return status ? status : set_stray_log_aside(client, creation->file.destination);
 }
 

@@ -190,6 +190,9 @@ ss_status client_begin_copy(const struct client *client, struct new_file *file, 
         return ss_fail(error, SS_INVALID,
                        "%s and %s are the names of a database and its log: choose another name", client->path,
                        destination);
+    if (client->key.path && is_same_file(client->key.path, destination))
+        return ss_fail(error, SS_INVALID, "%s holds the secret that opens the database: choose another name",
+                       destination);
     return SS_OK;
 }
 

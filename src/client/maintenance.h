@@ -48,7 +48,8 @@ void verification_free(struct verification *verification);
 
 /* Whether `path` starts as a backup does. Nothing authenticates that. */
 bool looks_like_a_backup(const char *path);
-/* new_file_begin, for a copy of the client's database: neither may have the name of the other's log. */
+/* new_file_begin, for a copy of the client's database: neither may have the name of the other's log, and the
+ * copy may not take the place of the client's secret. */
 ss_status client_begin_copy(const struct client *client, struct new_file *file, const char *destination,
                             struct ss_error *error);
 /* Fills a file that has just been begun with a backup of a database, or a database from a backup. */

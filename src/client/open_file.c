@@ -66,6 +66,11 @@ ss_status expect_no_database(const char *path, struct ss_error *error)
     return recall_database(path, id) ? place_remember(path, no_database, error) : SS_OK;
 }
 
+ss_status retire_database(const char *path, struct ss_error *error)
+{
+    return place_supersede(path, no_database, error);
+}
+
 /* The log is evidence, and its failure must not hide what it was to record. */
 static void log_event(struct client *client, const struct opening *opening, enum event_kind kind)
 {

@@ -174,7 +174,6 @@ ss_status stage_open(struct stage *stage, struct ss_error *error)
 
 ss_status client_load_stage(struct client *client, const char *schema, const struct stage *stage)
 {
-    client_start_afresh(client);
     return transfer_with(client, schema, stage->client, PURPOSE_READ, &stage->key);
 }
 

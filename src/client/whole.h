@@ -37,6 +37,7 @@ struct stage {
 
 /* Close it whatever the result. */
 ss_status stage_open(struct stage *stage, struct ss_error *error);
+/* A client_cancel that came while the stage was filled still counts. */
 ss_status client_load_stage(struct client *client, const char *schema, const struct stage *stage);
 void stage_close(struct stage *stage);
 

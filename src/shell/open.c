@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "arguments/key_flags.h"
+#include "client/maintenance.h"
 #include "host/disk.h"
 #include "shell/banner.h"
 #include "shell/commands.h"
@@ -83,16 +84,14 @@ static ss_status parse_request(struct open_request *request, char **arguments)
     return SS_OK;
 }
 
-static ss_status remove_files(const char *path)
+static ss_status remove_files(const char *target, const char *path)
 {
     struct ss_error error;
-    char log[PATH_MAX];
 
     if (unlink(path) != 0)
         return report_failure(SS_HOST, "cannot delete \"%s\": %s", path, strerror(errno));
-    if (format_path(log, "%s" LOG_SUFFIX, path))
-        unlink(log);
-    return expect_no_database(path, &error) ? report_error(&error) : SS_OK;
+    remove_log_of_replaced(path);
+    return retire_database(target, &error) ? report_error(&error) : SS_OK;
 }
 
 /* Only a database that its user could have emptied anyway is deleted: one that opens for writing, and that
@@ -113,21 +112,39 @@ static ss_status delete_database(struct shell *shell, const struct open_request 
     snprintf(path, sizeof path, "%s", client_path(shell->client));
     status =
         switch_database(shell, NULL, &(struct client_options){ .warm_size = request->options.warm_size });
-    return status == SS_OK ? remove_files(path) : status;
+    return status == SS_OK ? remove_files(request->target, path) : status;
+}
+
+/* The secret serves twice, and a pipe gives it once. */
+static ss_status open_anew(struct shell *shell, struct open_request request)
+{
+    struct key_source *key = &request.options.key;
+    struct secret secret = { 0 };
+    struct ss_error error;
+    struct stat file;
+    ss_status status = SS_OK;
+
+    if (key->path && stat(key->path, &file) == 0 && !S_ISREG(file.st_mode)) {
+        status = key_source_read(key, request.target, false, &secret, &error) ? report_error(&error) : SS_OK;
+        key->secret = &secret;
+    }
+    if (status == SS_OK && (status = delete_database(shell, &request)) == SS_OK)
+        status = switch_database(shell, request.target, &request.options);
+    secret_wipe(&secret);
+    return status;
 }
 
 static ss_status open_as_requested(struct shell *shell, const struct open_request *request)
 {
     bool is_file = request->target && names_a_file(request->target);
     struct stat file;
-    ss_status status = SS_OK;
 
     if (is_file && request->refuses_links && lstat(request->target, &file) == 0 && S_ISLNK(file.st_mode))
         return report_failure(SS_INVALID, "\"%s\" is a symbolic link, which --nofollow refuses",
                               request->target);
     if (is_file && request->anew && stat(request->target, &file) == 0 && file.st_size > 0)
-        status = delete_database(shell, request);
-    return status == SS_OK ? switch_database(shell, request->target, &request->options) : status;
+        return open_anew(shell, *request);
+    return switch_database(shell, request->target, &request->options);
 }
 
 /* What follows a failed .open was meant for another database than the one that is open, so only a user at the

@@ -170,6 +170,32 @@ TEST(only_a_rebuilt_schema_shows_its_pages)
     client_close(other);
 }
 
+TEST(a_file_is_not_loaded_where_its_free_pages_would_show)
+{
+    struct client *other = open_with_row("other.db"), *client = open_file(NULL, PURPOSE_WRITE, "");
+    struct other_file file = { other->path, PURPOSE_READ, other->database.id, &from_the_home };
+
+    assert_ok(client_rebuild(client, "main", "copy"));
+    assert_fails(client, client_transfer(client, "COPY", &file), SS_INVALID, MALFORMED);
+    assert_int_equal(query_number(client, "SELECT count(*) FROM copy.sqlite_schema"), 0);
+    client_close(client);
+    client_close(other);
+}
+
+TEST(a_cancel_while_the_stage_is_filled_stops_its_load)
+{
+    struct client *client = open_with_row(NULL);
+    struct stage stage;
+
+    assert_ok(stage_open(&stage, &(struct ss_error){ 0 }));
+    client_cancel(client);
+    assert_ok(client_run(stage.client, "CREATE TABLE u(x)"));
+    assert_fails(client, client_load_stage(client, "main", &stage), SS_CANCELLED, "interrupted");
+    assert_int_equal(query_number(client, "SELECT n FROM t"), 7);
+    stage_close(&stage);
+    client_close(client);
+}
+
 TEST(a_rebuild_gives_back_its_memory_and_opens_no_door)
 {
     struct client *client = open_with_row(NULL);
@@ -197,6 +223,8 @@ int main(void)
         HOME_TEST(the_other_file_needs_its_own_secret_id_and_purpose),
         HOME_TEST(a_load_that_is_cancelled_or_meets_a_running_statement_changes_nothing),
         HOME_TEST(only_a_rebuilt_schema_shows_its_pages),
+        HOME_TEST(a_file_is_not_loaded_where_its_free_pages_would_show),
+        HOME_TEST(a_cancel_while_the_stage_is_filled_stops_its_load),
         HOME_TEST(a_rebuild_gives_back_its_memory_and_opens_no_door),
     };
 

@@ -22,7 +22,7 @@ from databases import (
     shell,
 )
 from everything import EVERYTHING, assert_holds_everything
-from support import fill, ok, reference
+from support import BINARY, fill, ok, reference, run
 
 NEW = ("--new-passphrase-file", "phrase")
 OPEN = ("--passphrase-file", "phrase")
@@ -93,6 +93,57 @@ def test_what_was_deleted_stays_behind():
     ok("export", "a.db", "sealed.db", *NEW)
     query = "PRAGMA freelist_count; PRAGMA page_count; SELECT * FROM f5('kept'), f4, box"
     assert ok(*OPEN, "sealed.db", query) == read_plain(query) == "0\n17\nkept|kept|1|0|0\n"
+
+
+@pytest.mark.parametrize("options", ["", ", content = ''", ", content = c", ", content = '', columnsize = 0"])
+def test_words_that_secure_delete_left_as_keys_stay_behind(options):
+    delete = "INSERT INTO f(f, rowid, x) SELECT 'delete', rowid, x FROM c" if options else "DELETE FROM f"
+    ok(
+        "a.db",
+        "CREATE TABLE c AS SELECT format('zqd%05d', value) AS x FROM generate_series(1, 3000);"
+        "INSERT INTO c VALUES ('aa zz'), ('bb'), ('cc');"
+        f"CREATE VIRTUAL TABLE f USING fts5(x{options}); INSERT INTO f(f, rank) VALUES ('secure-delete', 1);"
+        "INSERT INTO f(rowid, x) SELECT rowid, x FROM c; INSERT INTO f(f) VALUES ('optimize');"
+        f"{delete} WHERE x LIKE '%zqd%'; DELETE FROM c WHERE x LIKE '%zqd%'",
+    )
+    keys = "SELECT count(*) > 0 FROM f_idx WHERE instr(term, CAST('zqd' AS BLOB))"
+    assert ok("a.db", keys) == "1\n"
+    ok("export", "a.db", "out.db", "--plain")
+    assert b"zqd" not in Path("out.db").read_bytes()
+    query = "SELECT count(*) FROM f('aa'); SELECT count(*) FROM f('filler'); SELECT rank FROM f('zz')"
+    assert read_plain(query + "; PRAGMA integrity_check") == ok("a.db", query) + "ok\n"
+
+
+def test_an_index_that_deletes_by_rowid_keeps_its_rows():
+    ok(
+        "a.db",
+        'CREATE VIRTUAL TABLE f USING fts5(a UNINDEXED, "b\'""", content = \'\', contentless_delete = 1);'
+        "INSERT INTO f VALUES (1, 'kept'), (2, 'zqdeleted'); DELETE FROM f WHERE rowid = 2",
+    )
+    ok("export", "a.db", "out.db", "--plain")
+    assert b"zqd" not in Path("out.db").read_bytes()
+    assert read_plain("SELECT rowid FROM f; SELECT rowid FROM f('kept OR filler')") == "1\n1\n"
+
+
+@pytest.mark.parametrize(
+    "command", [("export", "a.db", "out.db", "--replace", *NEW), ("a.db", ".backup out.db")]
+)
+def test_a_copy_that_fits_only_in_its_log_replaces_nothing(command):
+    ok("a.db", fill(200))
+    ok("a.db", ".backup whole.db")
+    reference("out.db", "CREATE TABLE precious(x)")
+    limit = Path("whole.db").stat().st_size - 4096
+    done = run(f"--fsize={limit}", BINARY, *command, binary="prlimit")
+    assert done.returncode == ERROR and b"cannot write all of" in done.stderr
+    assert read_plain("SELECT name FROM sqlite_schema") == "precious\n"
+    assert (files_here(), len(key_files())) == (["a.db", "out.db", "phrase", "whole.db"], 2)
+
+
+@pytest.mark.parametrize("command", [("export", "--plain"), ("export", *NEW), ("backup",)])
+def test_no_copy_takes_the_place_of_the_key(command):
+    ok("--key-file", "key", "a.db", ONE_ROW)
+    assert "holds the secret" in fails(ERROR, *command, "a.db", "./key", "--replace", "--key-file", "key")
+    assert ok("--key-file", "key", "a.db", "SELECT x FROM t") == "1\n"
 
 
 def test_a_database_of_many_replies_and_an_empty_one():

@@ -1,4 +1,4 @@
-"""The shell's .backup, .save and .restore."""
+"""The shell's .backup, .save and .restore, and what .open --new deletes."""
 
 import shutil
 from pathlib import Path
@@ -168,6 +168,34 @@ def test_damage_changes_nothing_and_leaves_nothing():
     fails(VIOLATION, "x.db", ".backup a.db")
     fails(VIOLATION, "x.db", ".backup new.db")
     assert (ok("a.db", ROWS), files_here(), len(key_files())) == ("1\n", ["a.db", "x.db"], 2)
+
+
+def test_open_new_leaves_another_file_with_the_name_of_the_log():
+    ok("a.db", ONE_ROW)
+    Path("a.db-log").write_text("precious")
+    ok(":memory:", ".open --new a.db")
+    assert Path("a.db-log").read_text() == "precious"
+
+
+@pytest.mark.parametrize("name", ["a.db", "link"])
+def test_what_open_new_deleted_cannot_be_put_back_unnoticed(name):
+    Path("link").symlink_to("a.db")
+    ok(name, ONE_ROW)
+    shutil.copy("a.db", "old")
+    assert "Note" not in remarks(":memory:", f".open --new {name}")
+    assert event_kinds(name) == []
+    shutil.copy("old", "a.db")
+    assert "rolled back" in fails(VIOLATION, name, ROWS)
+
+
+def test_open_new_reads_a_pipe_once():
+    ok("--key-file", "key", "k.db", ONE_ROW)
+    told = remarks(":memory:", ".open --new --key-file /dev/stdin k.db", stdin=Path("key").read_bytes())
+    assert "Only the key file opens it" in told
+    flags = ("--passphrase-file", "/dev/stdin")
+    ok(*flags, "a.db", ONE_ROW, stdin="correct horse\n")
+    ok(":memory:", f".open --new {' '.join(flags)} a.db", "CREATE TABLE u(x)", stdin="correct horse\n")
+    assert ok(*flags, "a.db", ".tables", stdin="correct horse\n") == "u\n"
 
 
 def test_a_large_copy_needs_little_heap():
