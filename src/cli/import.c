@@ -72,10 +72,10 @@ static ss_status import_all(struct import_run *run)
 
     progress_clear();
     if (status) {
-        report_error(&import->error);
-        report(run->is_new && import->target && client_path(import->target)
-                   ? "Nothing was imported, and the new database is empty."
-                   : "Nothing was imported.");
+        report_failure(status, "%s. Nothing was imported%s.", import->error.message,
+                       run->is_new && import->target && client_path(import->target)
+                           ? ", and the new database is empty"
+                           : "");
     } else if (!run->plan.options.is_dry_run) {
         status = report_outcome(import->target, client_run(import->target, "COMMIT"));
     }

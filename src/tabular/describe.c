@@ -30,6 +30,11 @@ static void describe_layout(struct summary *remarks, const struct table *table, 
         summary_add(remarks,
                     "%s: line %" PRIu64 " is taken for the header, but looks like data (see --no-header).",
                     file, layout->first_line);
+    if (layout->second_header_line)
+        summary_add(remarks,
+                    "%s: line %" PRIu64
+                    " is imported as a row, but looks like units or a second header (see --skip).",
+                    file, layout->second_header_line);
     if (sheet->width < table->column_count)
         summary_add(remarks, "%s lacks %" PRIu64 " column%s of the other files, and gets NULL there.", file,
                     COUNTED(table->column_count - sheet->width));

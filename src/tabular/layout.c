@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "tabular/date.h"
 #include "tabular/number.h"
+#include "tabular/survey.h"
 
 #define DELIMITERS "\t,;|"
 
@@ -58,7 +58,8 @@ static void add_cell(struct shape *shape, struct text text, uint64_t bit)
 
     if (!shape->filled++)
         shape->start = excerpt_of(text);
-    *(is_figure ? &shape->figures : &shape->words) |= bit;
+    if (!is_missing_marker(text))
+        *(is_figure ? &shape->figures : &shape->words) |= bit;
     if (number.type == VALUE_INTEGER && number.integer >= FIRST_YEAR && number.integer <= LAST_YEAR)
         shape->years |= bit;
 }
@@ -208,6 +209,18 @@ static size_t find_header(const struct sample *sample)
     return header && header < sample->count && stands_under_titles(sample, header) ? header : 0;
 }
 
+static uint64_t find_second_header(const struct sample *sample, const struct shape *header)
+{
+    const struct shape *first = header + 1, *end = sample->shapes + sample->count;
+    uint64_t words = 0, figures = 0;
+
+    for (const struct shape *later = first + 1; later < end; later++) {
+        words |= later->words;
+        figures |= later->figures;
+    }
+    return figures && !first->figures && (first->words & figures & ~words) ? first->line : 0;
+}
+
 /* Excel reads a first line "sep=;" as the delimiter. */
 static ss_status read_first_line(struct search *search, char *delimiter)
 {
@@ -259,6 +272,7 @@ static ss_status search_layout(struct search *search, const struct tabular_optio
     layout->dialect.is_padded = header->is_padded;
     layout->first_line = header->line;
     layout->header_looks_like_data = !options->has_no_header && header->figures != header->years;
+    layout->second_header_line = find_second_header(sample, header);
     if (header != sample->shapes) {
         layout->title_line = sample->shapes[0].line;
         layout->title = sample->shapes[0].start;

@@ -11,6 +11,7 @@ struct layout {
     uint64_t title_line;  /* the first that was passed over as a title, or 0 */
     struct excerpt title; /* its start */
     bool header_looks_like_data;
+    uint64_t second_header_line; /* of a first row that has only words above the others' numbers, or 0 */
 };
 
 /* `usual_delimiter` is that of a file in which none shows. */

@@ -1,6 +1,7 @@
 #include "tabular/records.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define STRAY_QUOTE "a quoted cell is not closed where it ends; close it, and double each quote inside it"
 #define UNCLOSED_QUOTE "a quote opens here and is never closed"
@@ -48,7 +49,7 @@ static bool join_next_line(struct records *records)
     bool has_line = next_line(records, &line);
     if (has_line && records->joined.size + line.size > RECORD_BYTES_MAX)
         lines_fail(records->lines, record->line,
-                   "the row is longer than the limit of " RECORD_LIMIT "; is a quote not closed?");
+                   "the row is longer than the limit of " RECORD_LIMIT "; perhaps a quote is not closed");
     else if (has_line)
         write_bytes(&records->joined, line.bytes, line.size);
     record->raw = contents_of(&records->joined);
@@ -142,14 +143,15 @@ static const char *find_spans(struct records *records)
 /* The room for the whole record is taken at once, so that earlier cells stay where they are. */
 static struct text unescape(struct records *records, struct text text)
 {
-    char *to =
-        (char *)writer_reserve(&records->unescaped, records->record->raw.size - records->unescaped.size);
-    size_t size = 0;
+    struct writer *unescaped = &records->unescaped;
+    const char *start = (const char *)writer_reserve(unescaped, records->record->raw.size - unescaped->size);
+    size_t size_before = unescaped->size;
 
-    for (size_t at = 0; to && at < text.size; at += text.bytes[at] == '"' ? 2 : 1)
-        to[size++] = text.bytes[at];
-    records->unescaped.size += size;
-    return (struct text){ to, size };
+    for (size_t at = 0, end = 0; at < text.size; at = end + 1) {
+        end = MIN(find_byte(text, at, '"') + 1, text.size);
+        write_bytes(unescaped, text.bytes + at, end - at);
+    }
+    return (struct text){ start, unescaped->size - size_before };
 }
 
 static void make_cells(struct records *records)

@@ -170,5 +170,5 @@ bool survey_admits(const struct survey *survey, enum reading reading)
 
 bool survey_favours(const struct survey *survey, enum reading reading)
 {
-    return 2 * survey->scores[reading].hits > survey->values;
+    return 2 * survey->scores[reading].hits >= survey->values && survey->values;
 }

@@ -64,7 +64,7 @@ void survey_begin(struct survey *survey, enum wanted_type wanted, const char *da
 void survey_cell(struct survey *survey, const struct cell *cell, const struct place *place);
 /* Whether the reading took every value, and there was one. */
 bool survey_admits(const struct survey *survey, enum reading reading);
-/* Whether it took more than half of them. */
+/* Whether it took half of them or more. */
 bool survey_favours(const struct survey *survey, enum reading reading);
 
 bool read_cell(const struct survey *survey, enum reading reading, const struct cell *cell,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "client/shell_word.h"
@@ -150,6 +151,14 @@ static bool groups_thousands(const struct decision *decision, enum reading exact
                                       : decision->uses_point && !decision->uses_comma);
 }
 
+/* Spreadsheets count days from the end of 1899, so these are the years 1954 to 2064. */
+static bool looks_like_day_numbers(const struct decision *decision)
+{
+    long first = strtol(decision->survey->first_value.value.text + 1, NULL, 10);
+
+    return strcasestr(decision->column->name, "date") && first > 20000 && first < 60000;
+}
+
 static void infer_number(struct decision *decision, enum reading exact)
 {
     const struct survey *survey = decision->survey;
@@ -168,6 +177,8 @@ static void infer_number(struct decision *decision, enum reading exact)
                type_option(decision, "number").text);
     } else {
         read_as_numbers(decision, exact, is_real);
+        if (looks_like_day_numbers(decision))
+            remark(decision, "If these are a spreadsheet's day numbers, date(x + 2415018.5) gives the dates");
         if (decision->has_semicolons && has_doubtful_mark(survey) &&
             decision->uses_point == decision->uses_comma)
             remark(

@@ -90,6 +90,12 @@ def test_options_override_what_would_be_found():
     assert "looks like data (see --no-header)" in summary("1,2.5\n3,4\n", "--replace")
 
 
+def test_a_second_header_and_day_numbers_are_pointed_out():
+    assert "line 2 is imported as a row, but looks like units" in summary("name,mass\n,kg\nAnn,60\n")
+    assert "date(x + 2415018.5)" in summary("Start date\n45376\n", "--replace")
+    assert values('SELECT date("Start date" + 2415018.5) FROM t') == [["2024-03-25"]]
+
+
 def test_names_are_made_unique_and_stay_names():
     said = summary('id,ID,,id_2,"a""b",x); DROP TABLE t; --,column3,%s%n\n1,2,3,4,5,6,7,8\n')
     assert list(types()) == [
