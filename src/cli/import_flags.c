@@ -46,7 +46,8 @@ static ss_status read_date_format(const char *value, struct column_rule *rule, s
     if (!is_date_format(rule->date_format))
         return ss_fail(
             error, SS_INVALID,
-            "--date-format takes a strptime format with a year, a month and a day, such as %%d/%%m/%%Y");
+            "--date-format takes a strptime format with a year, a month and a day, such as %%d/%%m/%%Y; "
+            "a time after the date is read without being named");
     return SS_OK;
 }
 
@@ -102,6 +103,7 @@ ss_status read_import_flags(const struct command_line *line, struct plan *plan, 
     plan->options =
         (struct tabular_options){ .encoding = values[IMPORT_ENCODING],
                                   .has_no_header = values[IMPORT_NO_HEADER],
+                                  .has_no_quotes = values[IMPORT_NO_QUOTES],
                                   .key = values[IMPORT_UPSERT],
                                   .is_dry_run = values[IMPORT_DRY_RUN],
                                   .nulls = calloc(line->use_count + 1, sizeof(const char *)),

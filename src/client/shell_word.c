@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@="
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%"
 #define QUOTED_QUOTE "'\\''"
 
 struct shell_word shell_word(const char *path)

@@ -24,8 +24,10 @@ void job_fail(struct job *job, ss_status status, const char *format, ...)
 
 void job_check(struct job *job, ss_status status)
 {
-    if (status)
-        job_fail(job, status, "%s", client_error(job->client)->message);
+    if (!status || job->status)
+        return;
+    job_fail(job, status, "%s", client_error(job->client)->message);
+    job->error.sqlite_code = client_error(job->client)->sqlite_code;
 }
 
 void *job_allocated(struct job *job, void *memory)

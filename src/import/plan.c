@@ -49,6 +49,9 @@ static ss_status add_file(struct plan *plan, const char *path, struct ss_error *
                              "--upsert is for CSV and JSON, and %s is neither; use --append or --replace",
                              file->name)
                    : SS_OK;
+    if (step->format == FORMAT_JSON && plan->options.has_no_header)
+        return ss_fail(error, SS_INVALID,
+                       "--no-header is for CSV, and %s is JSON, whose keys name its columns", file->name);
     return add_to_table(plan, step) ? SS_OK : ss_fail(error, SS_NOMEM, "out of memory");
 }
 

@@ -54,8 +54,6 @@ ss_status switch_database(struct shell *shell, const char *target, const struct 
     shell->options = *options;
     shell->options.key = (struct key_source){ 0 };
     interrupt_watch(client);
-    if (status == SS_OK && options->purpose == PURPOSE_READ && !client_database(client))
-        status = report_client(client, client_run(client, "PRAGMA query_only = ON"));
     return status;
 }
 

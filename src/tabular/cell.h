@@ -12,6 +12,7 @@ enum {
 };
 
 enum cell_kind {
+    CELL_ABSENT, /* a column of another file, or a key of another object */
     CELL_NULL,
     CELL_PLAIN, /* CSV, which has no types */
     CELL_STRING,

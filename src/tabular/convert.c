@@ -1,6 +1,8 @@
 #include "tabular/convert.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "tabular/number.h"
 
@@ -34,17 +36,30 @@ static bool make_integer(struct value *value)
     return value->type == VALUE_INTEGER;
 }
 
+/* Whether the number that SQLite makes of the text reads as that text. */
+static bool survives_as_number(struct text text)
+{
+    struct value number;
+    char spelled[32];
+
+    if (!read_exact_number(text, '.', &number))
+        return false;
+    if (number.type == VALUE_INTEGER)
+        snprintf(spelled, sizeof spelled, "%" PRId64, number.integer);
+    else
+        snprintf(spelled, sizeof spelled, "%.15g", number.real);
+    return is_word(text, spelled) && !strchr(spelled, 'e');
+}
+
 static bool affinity_alters(const struct table_column *column, const struct cell *cell,
                             const struct reading_result *result)
 {
-    struct value number;
-
     if (result->value.type != VALUE_TEXT)
         return column->affinity == AFFINITY_REAL && (result->findings & FOUND_HUGE_INTEGER) &&
                column->survey.wanted != WANTED_REAL;
     return column->affinity >= AFFINITY_NUMERIC && column->reading == READ_TEXT &&
            sqlite_takes_for_number(cell->text) &&
-           (column->survey.wanted == WANTED_TEXT || !read_exact_number(cell->text, '.', &number));
+           (column->survey.wanted == WANTED_TEXT || !survives_as_number(cell->text));
 }
 
 bool convert_cell(const struct table_column *column, const struct cell *cell, struct reading_result *result,
@@ -52,7 +67,7 @@ bool convert_cell(const struct table_column *column, const struct cell *cell, st
 {
     const struct survey *survey = &column->survey;
 
-    if (cell->kind == CELL_NULL ||
+    if (cell->kind <= CELL_NULL ||
         (cell->text.size ? column->reading != READ_TEXT && survey->markers && is_missing_marker(cell->text)
                          : column->empty_is_null)) {
         result->value = (struct value){ .type = VALUE_NULL };

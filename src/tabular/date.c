@@ -25,9 +25,10 @@ struct part {
 
 struct moment {
     int year, month, day;
-    int hour;             /* -1 without a time */
-    struct text minutes;  /* from the colon on, with seconds and zone */
-    bool has_clock_style; /* one digit for the hour, or AM or PM */
+    int hour;                 /* -1 without a time */
+    struct text minutes;      /* from the colon on, with seconds and zone */
+    struct text zone_minutes; /* if they lacked their colon */
+    bool needs_respelling;    /* the time does */
 };
 
 static inline struct part take_number(struct text *text)
@@ -88,16 +89,23 @@ static bool take_two_digits(struct text *text, int limit)
     return part.digits == 2 && part.value <= limit;
 }
 
-static bool is_zone(struct text text)
+/* SQLite's date functions know +01:00, but neither +0100 nor +01. */
+static bool read_zone(struct text text, struct moment *moment)
 {
+    struct text zone = text;
+
     if (!text.size || is_word(text, "Z"))
         return true;
     if (!take_byte(&text, '+') && !take_byte(&text, '-'))
         return false;
 
     int digits = take_number(&text).digits;
-    return (digits == 4 || (digits == 2 && (!take_byte(&text, ':') || take_two_digits(&text, 59)))) &&
-           !text.size;
+    if (text.size || (digits != 2 && digits != 4))
+        return digits == 2 && take_byte(&text, ':') && take_two_digits(&text, 59) && !text.size;
+    moment->minutes.size -= zone.size - strlen("+01");
+    moment->zone_minutes = digits == 4 ? text_after(zone, strlen("+01")) : text_of("00");
+    moment->needs_respelling = true;
+    return true;
 }
 
 static bool read_time(struct text text, struct moment *moment)
@@ -112,7 +120,7 @@ static bool read_time(struct text text, struct moment *moment)
     struct part hour = take_number(&text);
     moment->hour = hour.value;
     moment->minutes = text;
-    moment->has_clock_style = hour.digits == 1;
+    moment->needs_respelling = hour.digits == 1;
     if (hour.digits < 1 || hour.digits > 2 || hour.value > 23 || !take_byte(&text, ':') ||
         !take_two_digits(&text, 59) || (take_byte(&text, ':') && !take_two_digits(&text, 60)))
         return false;
@@ -120,13 +128,13 @@ static bool read_time(struct text text, struct moment *moment)
         while (take_number(&text).digits)
             continue;
     }
-    if (is_zone(text))
+    if (read_zone(text, moment))
         return true;
 
     bool is_afternoon = is_word(trimmed(text), "PM");
     moment->minutes.size -= text.size;
     moment->hour = hour.value % 12 + (is_afternoon ? 12 : 0);
-    moment->has_clock_style = true;
+    moment->needs_respelling = true;
     return (is_afternoon || is_word(trimmed(text), "AM")) && hour.value >= 1 && hour.value <= 12;
 }
 
@@ -157,6 +165,10 @@ static bool spell(const struct moment *moment, struct date *date)
     if (moment->hour >= 0) {
         *to++ = ' ';
         to = mempcpy(put_digits(to, moment->hour, 2), moment->minutes.bytes, moment->minutes.size);
+    }
+    if (moment->zone_minutes.size) {
+        *to++ = ':';
+        to = mempcpy(to, moment->zone_minutes.bytes, moment->zone_minutes.size);
     }
     date->iso = (struct text){ date->bytes, (size_t)(to - date->bytes) };
     return is_in_calendar(moment);
@@ -198,7 +210,7 @@ bool read_date(struct text text, enum date_order order, struct date *date)
     date->has_short_year = year.digits == 2;
     date->iso = text;
     if (is_year_first && is_numeric && separators[0] == '-' && text.size - rest.size == ISO_DAY_BYTES &&
-        !moment.has_clock_style)
+        !moment.needs_respelling)
         return is_in_calendar(&moment);
     return spell(&moment, date) && (date->has_short_year || year.value == ENDLESS_YEAR ||
                                     (year.value >= FIRST_YEAR && year.value <= LAST_YEAR));
@@ -215,10 +227,37 @@ static bool asks_for(const char *format, const char *conversions)
     return false;
 }
 
+/* strptime would drop a zone's name, or a PM beside %H, without a word. */
 bool is_date_format(const char *format)
 {
     return asks_for(format, "YyFD") &&
-           (asks_for(format, "jFD") || (asks_for(format, "de") && asks_for(format, "mbBh")));
+           (asks_for(format, "jFD") || (asks_for(format, "de") && asks_for(format, "mbBh"))) &&
+           !asks_for(format, "Zf") && asks_for(format, "pP") == asks_for(format, "Il");
+}
+
+struct date_format suggest_date_format(const char *example, enum date_order order)
+{
+    struct date_format format = { "%d/%m/%Y" };
+    struct text rest = text_of(example), gaps[2];
+    struct part parts[3];
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!take_part(&rest, &parts[i]))
+            return format;
+        if (i < COUNT_OF(gaps)) {
+            gaps[i] = rest;
+            take_separator(&rest);
+            gaps[i].size -= rest.size;
+        }
+    }
+    bool is_month_first = !parts[0].digits || (parts[1].digits && order == MONTH_FIRST);
+    char month = parts[0].digits && parts[1].digits ? 'm' : 'b';
+
+    if (parts[0].digits != 4)
+        snprintf(format.text, sizeof format.text, "%%%c%.*s%%%c%.*s%%%c", is_month_first ? month : 'd',
+                 (int)gaps[0].size, gaps[0].bytes, is_month_first ? 'd' : month, (int)gaps[1].size,
+                 gaps[1].bytes, parts[2].digits == 2 ? 'y' : 'Y');
+    return format;
 }
 
 bool read_date_as(struct text text, const char *format, struct date *date)

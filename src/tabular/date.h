@@ -19,5 +19,12 @@ struct date {
 bool read_date(struct text text, enum date_order order, struct date *date);
 /* `format` is strptime's. A time may follow what it matches. */
 bool read_date_as(struct text text, const char *format, struct date *date);
-/* Whether the format gives a year and a day. */
+/* Whether the format gives a year and a day, and loses nothing. */
 bool is_date_format(const char *format);
+
+struct date_format {
+    char text[16];
+};
+
+/* One that reads the date at the start of `example`. */
+struct date_format suggest_date_format(const char *example, enum date_order order);

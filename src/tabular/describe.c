@@ -16,11 +16,16 @@ static void describe_layout(struct summary *remarks, const struct table *table, 
     if (layout->dialect.delimiter != sheet->usual_delimiter && !table->options->delimiter)
         summary_add(remarks, "%s: cells are split at %s.", file,
                     delimiter_name(layout->dialect.delimiter).text);
-    if (layout->title_line)
+    if (layout->title_count)
         summary_add(remarks,
-                    "%s: the header is line %" PRIu64
-                    ", and what is above it, from %s on, is left out as a title (see --skip).",
-                    file, layout->first_line, layout->title.text);
+                    "%s: the header is line %" PRIu64 "; left out above it as a title: %" PRIu64
+                    " row%s, from %s on (see --skip).",
+                    file, layout->first_line, COUNTED(layout->title_count), layout->title.text);
+    if (layout->rows_end_with_delimiter)
+        summary_add(remarks, "%s: the delimiter that ends each row but the header is ignored.", file);
+    if (sheet->spanning_rows && layout->dialect.delimiter == '\t')
+        summary_add(remarks, "%s: quotes join several lines in %" PRIu64 " row%s (see --no-quotes).", file,
+                    COUNTED(sheet->spanning_rows));
     if (layout->dialect.is_padded)
         summary_add(
             remarks,
@@ -36,7 +41,7 @@ static void describe_layout(struct summary *remarks, const struct table *table, 
                     " is imported as a row, but looks like units or a second header (see --skip).",
                     file, layout->second_header_line);
     if (sheet->width < table->column_count)
-        summary_add(remarks, "%s lacks %" PRIu64 " column%s of the other files, and gets NULL there.", file,
+        summary_add(remarks, "%s lacks %" PRIu64 " column%s of the other files.", file,
                     COUNTED(table->column_count - sheet->width));
 }
 
@@ -77,7 +82,7 @@ static const char *type_of(const struct table_column *column, bool is_new)
                                               [AFFINITY_INTEGER] = "INTEGER",
                                               [AFFINITY_REAL] = "REAL" };
 
-    return is_new ? column->type : affinities[column->affinity];
+    return is_new && column->type[0] ? column->type : affinities[column->affinity];
 }
 
 static void describe_columns(struct summary *summary, const struct table *table, bool is_new)

@@ -4,6 +4,7 @@
 
 #include "dump/existing.h"
 #include "tabular/fit.h"
+#include "tabular/insert.h"
 #include "tabular/types.h"
 
 static ss_status outcome_of(struct destination *destination)
@@ -89,33 +90,17 @@ static void drop_table(struct destination *destination)
     job_run(job, "DROP TABLE main.\"%w\"", name);
 }
 
-enum column_choice {
-    ALL_COLUMNS,
-    KEY_COLUMNS,
-};
-
-/* `format` gets each column's name, and then its name again or, if it has "%s", its type. */
-static void append_columns(sqlite3_str *sql, const struct table *table, enum column_choice choice,
-                           const char *format)
-{
-    const char *separator = "";
-
-    for (const struct table_column *column = table->columns; column < table->columns + table_width(table);
-         column++) {
-        if (choice == KEY_COLUMNS && !column->is_key)
-            continue;
-        sqlite3_str_appendall(sql, separator);
-        sqlite3_str_appendf(sql, format, column->name, strstr(format, "%s") ? column->type : column->name);
-        separator = ", ";
-    }
-}
-
 static void create_table(struct destination *destination)
 {
     struct job *job = &destination->job;
     sqlite3_str *columns = sqlite3_str_new(NULL);
 
-    append_columns(columns, destination->table, ALL_COLUMNS, "\"%w\" %s");
+    for (size_t i = 0; i < table_width(destination->table); i++) {
+        const struct table_column *column = &destination->table->columns[i];
+
+        sqlite3_str_appendf(columns, "%s\"%w\"%s%s", i ? ", " : "", column->name, column->type[0] ? " " : "",
+                            column->type);
+    }
     job_run(job, "CREATE TABLE main.\"%w\"(%s)", destination->table->name, job_built(job, columns));
     sqlite3_free(sqlite3_str_finish(columns));
 }
@@ -127,31 +112,15 @@ static void index_key(struct destination *destination)
     struct job *job = &destination->job;
     sqlite3_str *columns = sqlite3_str_new(NULL);
 
-    append_columns(columns, table, KEY_COLUMNS, "\"%w\"");
+    write_column_names(columns, table, KEY_COLUMNS);
     job_run(job, "CREATE UNIQUE INDEX main.\"%w by %w\" ON \"%w\"(%s)", table->name, key, table->name,
             job_built(job, columns));
     sqlite3_free(sqlite3_str_finish(columns));
-    if (job->status && client_error(job->client)->sqlite_code == SQLITE_CONSTRAINT_UNIQUE)
+    if (job->error.sqlite_code == SQLITE_CONSTRAINT_UNIQUE)
         ss_fail(&job->error, SS_SQL,
                 "some of its rows already share a value of %s, so that is no key for --upsert", key);
     summary_add(&destination->remarks, "Made the unique index \"%s by %s\", which --upsert needs.",
                 table->name, key);
-}
-
-/* OR ABORT overrides a table's own ON CONFLICT, which could drop rows unnoticed. */
-static void write_insert(sqlite3_str *sql, const struct table *table)
-{
-    sqlite3_str_appendf(sql, "INSERT OR ABORT INTO main.\"%w\"(", table->name);
-    append_columns(sql, table, ALL_COLUMNS, "\"%w\"");
-    sqlite3_str_appendall(sql, ") VALUES (");
-    append_columns(sql, table, ALL_COLUMNS, "?");
-    sqlite3_str_appendall(sql, ")");
-    if (!table->options->key)
-        return;
-    sqlite3_str_appendall(sql, " ON CONFLICT(");
-    append_columns(sql, table, KEY_COLUMNS, "\"%w\"");
-    sqlite3_str_appendall(sql, ") DO UPDATE SET ");
-    append_columns(sql, table, ALL_COLUMNS, "\"%w\" = excluded.\"%w\"");
 }
 
 /* Only SQLite knows which indexes it takes for a key's. */
@@ -165,11 +134,14 @@ static bool lacks_index(struct client *client, const char *insert)
 
 static void prepare_inserts(struct destination *destination)
 {
+    struct table *table = destination->table;
     struct job *job = &destination->job;
     sqlite3_str *sql = sqlite3_str_new(NULL);
 
-    write_insert(sql, destination->table);
-    if (destination->table->options->key && !job->status && lacks_index(job->client, job_built(job, sql)))
+    table->may_lack_cells =
+        (table->sheet_count > 1 || table->sheets[0].is_json) && (!destination->is_new || table->options->key);
+    write_insert(job, sql, table);
+    if (table->options->key && !job->status && lacks_index(job->client, job_built(job, sql)))
         index_key(destination);
     for (size_t i = 0; i < COUNT_OF(destination->inserts); i++)
         destination->inserts[i] = job_prepare(job, "%s", job_built(job, sql));
@@ -195,13 +167,29 @@ ss_status destination_open(struct destination *destination, struct import *impor
     return outcome_of(destination);
 }
 
+/* SQLite looks at a trigger's columns only when a statement would fire it. */
+static void restore_dependants(struct destination *destination)
+{
+    const struct table *table = destination->table;
+    struct job trial = { .client = destination->job.client };
+
+    for (size_t i = 0; i < destination->dependants.count; i++)
+        job_run(&trial, "%s", text_list_at(&destination->dependants, i).bytes);
+    statement_close(job_prepare(&trial, "INSERT INTO main.\"%w\" DEFAULT VALUES", table->name));
+    statement_close(
+        job_prepare(&trial, "UPDATE main.\"%w\" SET \"%w\" = 0", table->name, table->columns[0].name));
+    statement_close(job_prepare(&trial, "DELETE FROM main.\"%w\"", table->name));
+    if (trial.status)
+        job_fail(&destination->job, trial.status, "%s%s", trial.error.message,
+                 trial.status == SS_SQL ? ", in an index or trigger of the old table; drop that first" : "");
+    summary_add(&destination->remarks, "Kept %zu of the old table's indexes and triggers.",
+                destination->dependants.count);
+}
+
 ss_status destination_finish(struct destination *destination)
 {
-    for (size_t i = 0; i < destination->dependants.count; i++)
-        job_run(&destination->job, "%s", text_list_at(&destination->dependants, i).bytes);
     if (destination->dependants.count)
-        summary_add(&destination->remarks, "Kept %zu of the old table's indexes and triggers.",
-                    destination->dependants.count);
+        restore_dependants(destination);
     if (destination->table->options->key)
         destination->rows_added = count_rows(destination) - destination->rows_before;
     return outcome_of(destination);

@@ -28,7 +28,7 @@ static void survey_row(const struct rows *rows, const struct place *place)
     table->has_bare_cell |= rows->json || rows->csv.has_bare_cell;
     rows->sheet->total_line = looks_like_total(rows) ? place->line : 0;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (rows->cells[i].kind != CELL_NULL)
+        if (rows->cells[i].kind > CELL_NULL)
             survey_cell(&table->columns[i].survey, &rows->cells[i], place);
     }
 }
@@ -51,6 +51,7 @@ static ss_status survey_sheet(struct table *table, struct sheet *sheet, struct s
             rows->lines.status = fail_at_row(error, place, rows->record.fault);
     }
     sheet->is_all_utf8 = !rows->has_met_other_text;
+    sheet->spanning_rows = rows->csv.spanning_count;
     sheet->blank_rows = rows->blank_count;
     sheet->told_nulls = rows->told_nulls;
     return rows_close(rows);

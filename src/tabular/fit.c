@@ -21,18 +21,22 @@ static enum affinity affinity_of(const char *type, bool is_strict)
                : AFFINITY_NUMERIC;
 }
 
-/* One column should not come to hold dates in two spellings. */
-static void look_at_dates(struct job *job, const struct table *table, struct table_column *column)
+/* One column should not come to hold numbers beside text, nor dates in two spellings. Its first value stands
+ * for all. */
+static void look_at_values(struct job *job, const struct table *table, struct table_column *column)
 {
-    char *first = job_text(job, "SELECT \"%w\" FROM main.\"%w\" WHERE \"%w\" GLOB '*[0-9]*' LIMIT 1",
-                           column->name, table->name, column->name);
+    struct statement *query = job_query(job, "SELECT \"%w\" FROM main.\"%w\" WHERE \"%w\" != '' LIMIT 1",
+                                        column->name, table->name, column->name);
+    const struct value *first = job_next(job, query);
     struct date date;
 
-    if (first)
-        column->holds = read_date(text_of(first), DAY_FIRST, &date) && date.iso.bytes == first
+    if (first && (first->type == VALUE_INTEGER || first->type == VALUE_REAL))
+        column->holds = HOLDS_NUMBERS;
+    else if (first && first->type == VALUE_TEXT)
+        column->holds = read_date(text_of(first->bytes), DAY_FIRST, &date) && date.iso.bytes == first->bytes
                             ? HOLDS_ISO_DATES
                             : HOLDS_OTHER_TEXT;
-    sqlite3_free(first);
+    statement_close(query);
 }
 
 /* Without a header, the files' columns are the table's in their order. */
@@ -63,6 +67,8 @@ void fit_to_table(struct job *job, struct table *table, struct summary *remarks)
     bool is_matched[COLUMNS_MAX] = { false };
     bool is_strict =
         job_run(job, "SELECT strict FROM pragma_table_list(%Q) WHERE schema = 'main'", table->name);
+    bool is_virtual =
+        job_run(job, "SELECT type = 'virtual' FROM pragma_table_list(%Q) WHERE schema = 'main'", table->name);
 
     if (table->options->has_no_header)
         take_names(job, table);
@@ -77,14 +83,17 @@ void fit_to_table(struct job *job, struct table *table, struct summary *remarks)
         }
         is_matched[column - table->columns] = true;
         column->affinity = affinity_of(row[1].bytes, is_strict);
-        if (may_respell_dates(column))
-            look_at_dates(job, table, column);
+        if (column->affinity == AFFINITY_NONE && is_virtual)
+            column->affinity = AFFINITY_TEXT;
+        if (column->affinity == AFFINITY_NONE || column->affinity == AFFINITY_NUMERIC ||
+            may_respell_dates(column))
+            look_at_values(job, table, column);
     }
     statement_close(stored);
     for (size_t i = 0; i < table_width(table); i++) {
         if (!is_matched[i])
             job_fail(job, SS_INVALID,
-                     "it has no column %s to write to; add one with ALTER TABLE, or use --replace",
+                     "it has no column %s, or computes it; add one with ALTER TABLE, or use --replace",
                      table->columns[i].name);
     }
 }

@@ -102,19 +102,44 @@ ss_status place_header(struct table *table, struct sheet *sheet, const struct re
     return lines->status;
 }
 
-ss_status place_key(struct table *table, struct text key, struct lines *lines, size_t *position)
+/* The key's own, or the free one that it would take. There are more slots than columns. */
+static uint16_t *slot_of(struct table *table, struct text key)
 {
-    for (size_t tried = 0; tried < table->column_count; tried++, ++*position) {
-        *position = *position < table->column_count ? *position : 0;
-        if (same_text(key, text_of(table->columns[*position].original)))
-            return SS_OK;
+    size_t hash = 0;
+
+    for (size_t i = 0; i < key.size; i++)
+        hash = 131 * hash + (unsigned char)key.bytes[i];
+    for (;; hash++) {
+        uint16_t *slot = &table->by_key[hash % KEY_SLOTS];
+
+        if (!*slot || same_text(key, text_of(table->columns[*slot - 1].original)))
+            return slot;
     }
-    *position = table->column_count;
-    for (size_t attempt = 1; !check_name(key, lines); attempt++) {
-        struct name name = candidate(key, *position, attempt);
+}
+
+/* Another file's header may have made the column. */
+static size_t find_or_add_key(struct table *table, struct text key, struct lines *lines)
+{
+    size_t position = 0;
+
+    while (position < table->column_count && !same_text(key, text_of(table->columns[position].original)))
+        position++;
+    for (size_t attempt = 1; position == table->column_count && !lines->status && !check_name(key, lines);
+         attempt++) {
+        struct name name = candidate(key, position, attempt);
 
         if (!table_find_column(table, text_of(name.text)))
-            return add_column(table, name.text, key, lines);
+            add_column(table, name.text, key, lines);
     }
+    return position;
+}
+
+ss_status place_key(struct table *table, struct text key, struct lines *lines, size_t *position)
+{
+    uint16_t *slot = slot_of(table, key);
+
+    *position = *slot ? *slot - 1u : find_or_add_key(table, key, lines);
+    if (!lines->status)
+        *slot = (uint16_t)(*position + 1);
     return lines->status;
 }

@@ -8,5 +8,5 @@
  * empty. */
 ss_status place_header(struct table *table, struct sheet *sheet, const struct record *header,
                        struct lines *lines);
-/* Keys are told apart by their exact spelling. `*position` comes in as a guess. */
+/* Keys are told apart by their exact spelling.  */
 ss_status place_key(struct table *table, struct text key, struct lines *lines, size_t *position);

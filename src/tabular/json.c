@@ -203,7 +203,9 @@ static bool next_line(struct json *json)
         struct text first = trimmed(without_ending(record->raw));
 
         json->style =
-            first.size && (first.bytes[0] == '[' || is_word(first, "{")) ? JSON_FLOWING : JSON_LINES;
+            first.size && (first.bytes[0] == '[' || consists_of(text_after(first, first.size - 1), "{[,"))
+                ? JSON_FLOWING
+                : JSON_LINES;
         json->rest = record->raw;
     }
     return json->style == JSON_LINES || next_flowing(json);

@@ -8,8 +8,9 @@
 struct layout {
     struct dialect dialect;
     uint64_t first_line;  /* of the header, or of the data if there is none */
-    uint64_t title_line;  /* the first that was passed over as a title, or 0 */
-    struct excerpt title; /* its start */
+    size_t title_count;   /* the rows that were passed over above the header */
+    struct excerpt title; /* the start of the first */
+    bool rows_end_with_delimiter;
     bool header_looks_like_data;
     uint64_t second_header_line; /* of a first row that has only words above the others' numbers, or 0 */
 };

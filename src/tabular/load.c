@@ -33,7 +33,8 @@ struct loader {
     struct sender sender;
     struct batch batches[2], *filling, *running;
     struct reading_result results[COLUMNS_MAX];
-    struct value values[COLUMNS_MAX];
+    struct value values[COLUMNS_MAX + 1];
+    char presence[COLUMNS_MAX];
 };
 
 static ss_status refuse_row(struct loader *loader, uint64_t line, struct text raw, const char *cause)
@@ -124,6 +125,7 @@ static ss_status load_row(struct loader *loader, const struct rows *rows)
     char cause[CAUSE_BYTES];
 
     for (size_t i = 0; i < loader->width && !fault; i++) {
+        loader->presence[i] = rows->cells[i].kind == CELL_ABSENT ? '0' : '1';
         if (convert_cell(&loader->table->columns[i], &rows->cells[i], &loader->results[i], cause))
             loader->values[i] = loader->results[i].value;
         else
@@ -172,6 +174,8 @@ static ss_status load_sheets(struct loader *loader, struct destination *destinat
         return status;
     loader->table = table;
     loader->width = table_width(table);
+    loader->values[loader->width] =
+        (struct value){ .type = VALUE_TEXT, .bytes = loader->presence, .size = loader->width };
     loader->only_counts = table->options->is_dry_run && !destination->existed && !table->options->key;
     loader->filling = &loader->batches[0];
     loader->running = &loader->batches[1];

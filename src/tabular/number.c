@@ -256,9 +256,16 @@ static bool read_decorated_number(struct text text, char mark, struct value *num
            read_number((struct text){ bytes, plain.size }, mark, false, number);
 }
 
+static bool read_infinity(struct text text, struct value *number)
+{
+    *number = (struct value){ .type = VALUE_REAL, .real = take_prefix(&text, "-") ? -INFINITY : INFINITY };
+    return is_word(text, "inf") || is_word(text, "infinity");
+}
+
 bool read_formatted_number(struct text text, char mark, struct value *number)
 {
-    return read_number(text, mark, false, number) || read_decorated_number(text, mark, number);
+    return read_number(text, mark, false, number) || read_decorated_number(text, mark, number) ||
+           read_infinity(text, number);
 }
 
 static bool is_sqlite_space(char byte)

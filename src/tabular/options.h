@@ -28,7 +28,7 @@ struct tabular_options {
     const char *encoding;
     char delimiter;
     char decimal_mark;
-    bool has_no_header;
+    bool has_no_header, has_no_quotes;
     bool has_skip; /* then no title is looked for */
     uint64_t skip;
     const char **nulls;

@@ -3,8 +3,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define STRAY_QUOTE "a quoted cell is not closed where it ends; close it, and double each quote inside it"
-#define UNCLOSED_QUOTE "a quote opens here and is never closed"
+#define STRAY_QUOTE                                                                                          \
+    "a quoted cell is not closed where it ends; close it, and double each quote inside it (or see "          \
+    "--no-quotes)"
+#define UNCLOSED_QUOTE "a quote opens here and is never closed (see --no-quotes)"
+
+enum { /* bound the time that rereading can take */
+    REREADINGS_MAX = 8,
+    REREAD_ALLOWANCE = 2 << 20
+};
 
 void records_open(struct records *records, struct lines *lines, struct dialect dialect, struct record *record)
 {
@@ -72,6 +79,10 @@ static void give_back_later_lines(struct records *records)
     records->unread_start = 0;
     records->line = record->line;
     record->raw.size = first;
+    if ((records->bytes_given_back += unread.size) / REREADINGS_MAX >
+        records->lines->stream.offset + REREAD_ALLOWANCE)
+        lines_fail(records->lines, record->line,
+                   "so many quotes are not closed that rows cannot be told apart; see --no-quotes");
 }
 
 static size_t find_byte(struct text text, size_t from, char byte)
@@ -119,9 +130,11 @@ static const char *find_spans(struct records *records)
         struct span *span = record->count < COLUMNS_MAX ? &records->spans[record->count] : &past_limit;
 
         record->count++;
-        if (dialect.is_padded)
+        if (dialect.is_padded) {
+            records->padded_cells += at && skip_spaces(text, at, dialect.delimiter) > at;
             at = skip_spaces(text, at, dialect.delimiter);
-        if (at == text.size || text.bytes[at] != '"') {
+        }
+        if (at == text.size || text.bytes[at] != '"' || dialect.has_no_quotes) {
             size_t end = find_byte(text, at, dialect.delimiter);
 
             *span = (struct span){ .start = at, .size = end - at };
@@ -177,12 +190,13 @@ bool records_next(struct records *records)
     if (records->lines->status || !next_line(records, &record->raw))
         return false;
     record->line = records->line;
-    record->count = records->joined.size = records->unescaped.size = 0;
+    record->count = records->padded_cells = records->joined.size = records->unescaped.size = 0;
     records->has_bare_cell = false;
     if ((record->fault = find_spans(records)))
         record->count = 0;
     if (record->fault && records->joined.size && !records->lines->status)
         give_back_later_lines(records);
+    records->spanning_count += !record->fault && records->joined.size;
     make_cells(records);
     if (records->joined.failed || records->unescaped.failed || records->unread.failed)
         lines_fail(records->lines, record->line, "there is not enough memory for the row");

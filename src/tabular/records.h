@@ -7,7 +7,8 @@
 
 struct dialect {
     char delimiter;
-    bool is_padded; /* spaces around a bare cell are layout */
+    bool is_padded;     /* spaces around a bare cell are layout */
+    bool has_no_quotes; /* a quote is text wherever it stands */
 };
 
 /* A cell's place in its record, which moves when it takes in another line. */
@@ -20,7 +21,10 @@ struct records {
     struct lines *lines;
     struct record *record;
     struct dialect dialect;
-    bool has_bare_cell; /* the record has */
+    bool has_bare_cell;      /* the record has */
+    size_t padded_cells;     /* of the record, that have space after their delimiter */
+    uint64_t spanning_count; /* of the records so far, that have several lines */
+    uint64_t bytes_given_back;
     uint64_t line;
     struct writer joined;    /* the lines of a record that has several */
     struct writer unescaped; /* the cells that hold quotes */

@@ -82,6 +82,9 @@ static void check_width(struct rows *rows)
 {
     struct record *record = &rows->record;
 
+    if (rows->sheet->layout.rows_end_with_delimiter && record->count == rows->sheet->width + 1 &&
+        record->count <= COLUMNS_MAX)
+        record->count -= record->cells[record->count - 1].kind == CELL_NULL;
     if (record->count == rows->sheet->width)
         return;
     snprintf(rows->fault, sizeof rows->fault,
@@ -98,7 +101,7 @@ static void place_members(struct rows *rows)
     struct record *record = &rows->record;
     bool is_taken[COLUMNS_MAX] = { false };
 
-    for (size_t i = 0, position = 0; i < record->count && !record->fault; i++, position++) {
+    for (size_t i = 0, position = 0; i < record->count && !record->fault; i++) {
         if (place_key(rows->table, rows->json->keys[i], &rows->lines, &position))
             return;
         if (is_taken[position]) {

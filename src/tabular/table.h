@@ -5,6 +5,10 @@
 #include "tabular/layout.h"
 #include "tabular/survey.h"
 
+enum {
+    KEY_SLOTS = 4096
+};
+
 enum affinity {
     AFFINITY_NONE, /* also that of a column which is yet to be made */
     AFFINITY_TEXT,
@@ -22,6 +26,7 @@ struct table_column {
     enum affinity affinity;
     enum {
         HOLDS_NOTHING,
+        HOLDS_NUMBERS,
         HOLDS_ISO_DATES,
         HOLDS_OTHER_TEXT
     } holds;
@@ -41,7 +46,7 @@ struct sheet {
     size_t *positions; /* of a CSV file's columns in the table */
     /* Counted by the survey. */
     bool is_all_utf8;
-    uint64_t blank_rows, told_nulls;
+    uint64_t blank_rows, spanning_rows, told_nulls;
     uint64_t total_line; /* of a last row that looks like a sum of the others, or 0 */
 };
 
@@ -51,8 +56,10 @@ struct table {
     struct sheet *sheets;
     size_t sheet_count;
     struct table_column *columns;
+    uint16_t by_key[KEY_SLOTS]; /* a hash table of JSON's keys: a position plus 1, or 0 */
     size_t column_count;
     size_t left_out_count; /* of the last columns, which the database does not get */
+    bool may_lack_cells;   /* and the database has a value or a default to put in their place */
     bool has_bare_cell;    /* if not, "" is the files' only way to write NULL */
 };
 

@@ -14,7 +14,7 @@ struct decision {
     struct table_column *column;
     const struct survey *survey;
     /* Of the table as a whole. */
-    bool has_semicolons;
+    bool has_semicolons;         /* every CSV file of it has */
     bool uses_point, uses_comma; /* as the decimal mark of a column that leaves no doubt */
     struct ss_error *error;
 };
@@ -94,8 +94,10 @@ static void find_decimal_marks(struct decision *decision)
 {
     const struct table *table = decision->table;
 
+    decision->has_semicolons = !table->sheets[0].is_json;
     for (size_t i = 0; i < table->sheet_count; i++)
-        decision->has_semicolons |= table->sheets[i].layout.dialect.delimiter == ';';
+        decision->has_semicolons &=
+            table->sheets[i].is_json || table->sheets[i].layout.dialect.delimiter == ';';
     for (size_t i = 0; i < table->column_count; i++) {
         const struct survey *survey = &table->columns[i].survey;
         bool point = survey_admits(survey, READ_FORMATTED_POINT),
@@ -151,6 +153,26 @@ static bool groups_thousands(const struct decision *decision, enum reading exact
                                       : decision->uses_point && !decision->uses_comma);
 }
 
+/* Nothing in the file bears out the mark that was taken, and the file may be from where it sets off
+ * thousands. */
+static bool is_mark_a_guess(const struct decision *decision, enum reading exact)
+{
+    bool is_borne_out = exact == READ_EXACT_POINT ? decision->uses_point && !decision->uses_comma
+                                                  : decision->uses_comma && !decision->uses_point;
+
+    return (decision->has_semicolons || decision->uses_comma) && has_doubtful_mark(decision->survey) &&
+           !is_borne_out;
+}
+
+static void remark_on_mark(struct decision *decision, enum reading exact)
+{
+    if (is_mark_a_guess(decision, exact))
+        remark(decision,
+               "\"%c\" is taken for the decimal mark; if it sets off thousands, add --decimal %c --type %s",
+               exact == READ_EXACT_POINT ? '.' : ',', exact == READ_EXACT_POINT ? ',' : '.',
+               type_option(decision, "number").text);
+}
+
 /* Spreadsheets count days from the end of 1899, so these are the years 1954 to 2064. */
 static bool looks_like_day_numbers(const struct decision *decision)
 {
@@ -179,13 +201,7 @@ static void infer_number(struct decision *decision, enum reading exact)
         read_as_numbers(decision, exact, is_real);
         if (looks_like_day_numbers(decision))
             remark(decision, "If these are a spreadsheet's day numbers, date(x + 2415018.5) gives the dates");
-        if (decision->has_semicolons && has_doubtful_mark(survey) &&
-            decision->uses_point == decision->uses_comma)
-            remark(
-                decision,
-                "\"%c\" is taken for the decimal mark; if it sets off thousands, add --decimal %c --type %s",
-                exact == READ_EXACT_POINT ? '.' : ',', exact == READ_EXACT_POINT ? ',' : '.',
-                type_option(decision, "number").text);
+        remark_on_mark(decision, exact);
     }
 }
 
@@ -208,16 +224,16 @@ static void explain_near_number(struct decision *decision, enum reading exact)
 
 static bool is_told_format_in_use(const struct survey *survey)
 {
-    return survey->date_format &&
-           (survey->wanted == WANTED_DATE || (survey_favours(survey, READ_DATE_AS_TOLD) &&
-                                              finds(survey, READ_DATE_AS_TOLD, FOUND_RESPELLED_DATE)));
+    bool are_dates = survey_favours(survey, READ_DATE_AS_TOLD) ||
+                     survey_favours(survey, better_of(survey, READ_DAY_FIRST));
+
+    return survey->date_format && (survey->wanted == WANTED_DATE ||
+                                   (are_dates && finds(survey, READ_DATE_AS_TOLD, FOUND_RESPELLED_DATE)));
 }
 
 bool may_respell_dates(const struct table_column *column)
 {
-    enum reading reading = better_of(&column->survey, READ_DAY_FIRST);
-
-    return survey_admits(&column->survey, reading) && finds(&column->survey, reading, FOUND_RESPELLED_DATE);
+    return finds(&column->survey, better_of(&column->survey, READ_DAY_FIRST), FOUND_RESPELLED_DATE);
 }
 
 static void read_as_dates(struct decision *decision, enum reading reading)
@@ -241,18 +257,21 @@ static ss_status decide_dates(struct decision *decision, enum reading reading)
                         : finds(survey, reading, FOUND_DATE_ORDER) && is_draw(survey, READ_DAY_FIRST)
                             ? "could have the day or the month first"
                             : NULL;
-    const char *slashed = strchr(survey->first_value.value.text, '.') ? "%d.%m.%" : "%d/%m/%";
-    char year = finds(survey, reading, FOUND_SHORT_YEAR) ? 'y' : 'Y';
+    const struct example *example = &survey->first_value;
+    struct shell_word format = shell_word(
+        suggest_date_format(example->value.text + 1, reading == READ_DAY_FIRST ? DAY_FIRST : MONTH_FIRST)
+            .text);
+    const char *misfit = survey->date_format ? ", and the format that was given does not fit them" : "";
 
     if (doubt && (survey->wanted == WANTED_DATE || decision->column->holds == HOLDS_ISO_DATES))
         return ss_fail(decision->error, SS_INVALID,
                        "%s, line %" PRIu64
-                       ": dates like %s in column %s %s; say how to read them, as in --date-format %s%c",
-                       survey->first_value.place.file, survey->first_value.place.line,
-                       survey->first_value.value.text, decision->column->name, doubt, slashed, year);
+                       ": dates like %s in column %s %s%s; say how to read them, as in --date-format %s",
+                       example->place.file, example->place.line, example->value.text, decision->column->name,
+                       doubt, misfit, format.text);
     if (doubt)
-        remark(decision, "Kept as typed: dates like %s %s; say how to read them, as in --date-format %s%c",
-               survey->first_value.value.text, doubt, slashed, year);
+        remark(decision, "Kept as typed: dates like %s %s%s; say how to read them, as in --date-format %s",
+               example->value.text, doubt, misfit, format.text);
     else if (decision->column->holds == HOLDS_OTHER_TEXT && survey->wanted != WANTED_DATE)
         remark(decision,
                "Kept as typed, since the table's dates are not ISO 8601; --type %s converts the new ones",
@@ -262,25 +281,33 @@ static ss_status decide_dates(struct decision *decision, enum reading reading)
     return SS_OK;
 }
 
-/* For a column of the database that turns text into numbers. */
+/* For a column of the database in which text would be out of place, or a key that must match stored numbers.
+ */
 static bool expects_numbers(const struct decision *decision)
 {
-    enum affinity affinity = decision->column->affinity;
+    const struct table_column *column = decision->column;
     const struct survey *survey = decision->survey;
 
-    return affinity == AFFINITY_INTEGER || affinity == AFFINITY_REAL ||
-           (affinity == AFFINITY_NUMERIC &&
-            (!survey->values || survey_favours(survey, better_of(survey, READ_FORMATTED_POINT))));
+    if (column->affinity == AFFINITY_NUMERIC && column->holds == HOLDS_NOTHING)
+        return !survey->values || survey_favours(survey, better_of(survey, READ_FORMATTED_POINT));
+    return column->affinity >= AFFINITY_INTEGER ||
+           (column->holds == HOLDS_NUMBERS && (column->affinity == AFFINITY_NUMERIC || column->is_key));
 }
 
 static ss_status decide_expected_number(struct decision *decision, enum reading exact)
 {
-    if (groups_thousands(decision, exact))
-        return ss_fail(decision->error, SS_INVALID,
-                       "%s: the numbers of column %s seem to have thousands set off; add --type %s",
-                       decision->survey->first_value.place.file, decision->column->name,
-                       type_option(decision, "number").text);
+    bool is_whole = decision->column->affinity == AFFINITY_INTEGER;
+
+    if (groups_thousands(decision, exact) || (is_whole && is_mark_a_guess(decision, exact)))
+        return ss_fail(
+            decision->error, SS_INVALID,
+            "%s: the numbers of column %s seem to have thousands set off; if so, add --decimal %c --type %s",
+            decision->survey->first_value.place.file, decision->column->name,
+            exact == READ_EXACT_POINT ? ',' : '.', type_option(decision, "number").text);
     read_as_numbers(decision, exact, finds(decision->survey, exact, FOUND_FRACTION));
+    remark_on_mark(decision, exact);
+    if (is_whole && finds(decision->survey, exact, FOUND_FRACTION))
+        remark(decision, "Any fractions are kept");
     return SS_OK;
 }
 
@@ -288,7 +315,10 @@ static ss_status decide_reading(struct decision *decision)
 {
     const struct survey *survey = decision->survey;
     enum reading exact = exact_reading(decision), date = better_of(survey, READ_DAY_FIRST);
-    bool may_be_number = decision->column->affinity != AFFINITY_TEXT;
+    bool may_be_number =
+        decision->column->affinity != AFFINITY_TEXT && decision->column->holds <= HOLDS_NUMBERS;
+    bool must_be_date = survey->wanted == WANTED_DATE ||
+                        (decision->column->holds == HOLDS_ISO_DATES && may_respell_dates(decision->column));
 
     if (survey->wanted == WANTED_INTEGER || survey->wanted == WANTED_REAL || survey->wanted == WANTED_NUMBER)
         return decide_told_number(decision);
@@ -298,7 +328,7 @@ static ss_status decide_reading(struct decision *decision)
         read_as_dates(decision, READ_DATE_AS_TOLD);
     else if (survey->wanted == WANTED_ANY && expects_numbers(decision))
         return decide_expected_number(decision, exact);
-    else if (survey->wanted == WANTED_DATE || survey_admits(survey, date))
+    else if (must_be_date || survey_admits(survey, date))
         return decide_dates(decision, date);
     else if (survey_favours(survey, date))
         remark(decision,
@@ -353,6 +383,9 @@ static ss_status decide_column(struct decision *decision)
     remark_on_name(decision);
     if (decide_reading(decision))
         return decision->error->status;
+    if (column->survey.wanted == WANTED_ANY && !column->survey.values && !column->survey.markers &&
+        (column->empty_is_null || !column->survey.empty_strings))
+        column->type = ""; /* a later import may bring numbers or text */
     remark_on_values(decision);
     if (column->reading == READ_TEXT || !decision->survey->scores[column->reading].misses ||
         decision->table->options->skips_bad_rows)

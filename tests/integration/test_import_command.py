@@ -39,6 +39,7 @@ def test_append_matches_columns_by_name_and_keeps_their_types():
         ("INTEGER", "1", "many"),
         ("REAL", "1", "9007199254740993"),
         ("DECIMAL(10, 2)", "1", "007"),
+        ("STRING", "x\nx", "1.10"),
         ("STRING", "x\nx", "007"),
     ],
 )
@@ -70,11 +71,57 @@ def test_upsert_updates_by_key_and_adds_the_rest():
     assert '--upsert names "id"' in refusal("sku,n\n1,1\n", "--upsert", "id")
 
 
+def test_append_takes_account_of_what_a_column_holds():
+    ok("a.db", "CREATE TABLE t(n INTEGER, price DECIMAL); INSERT INTO t VALUES (1, 1.5)")
+    assert "add --decimal , --type n=number" in refusal("n;price\n1.200;2\n", "--append")
+    assert '"pending" in column price' in refusal("price\npending\n", "--append")
+    ok("a.db", "CREATE VIRTUAL TABLE f USING fts5(body)")
+    summary("body\n1.10\n", "--append", "--table", "f")
+    assert values("SELECT * FROM f") == [["1.10"]]
+    summary("a,b\n1,\n", "--replace")
+    summary("a,b\n2,5\n", "--append")
+    assert values() == [[1, None], [2, 5]]
+
+
+def test_upsert_finds_a_key_however_the_rest_of_the_file_reads():
+    summary("k,v\n25/02/2024,1\n", "--upsert", "k")
+    summary("k,v\n25/02/2024,2\nTotal,2\n", "--upsert", "k", "--on-error", "skip")
+    assert values() == [["2024-02-25", 2]]
+    ok(
+        "a.db",
+        "DROP TABLE t; CREATE TABLE t(k, v); INSERT INTO t VALUES (1, 0); CREATE TABLE u AS SELECT '1' k, 0 v",
+    )
+    summary("k,v\n1,2\nx,2\n", "--upsert", "k", "--on-error", "skip")
+    summary("k,v\n1,2\n", "--upsert", "k", "--table", "u")
+    assert values("SELECT * FROM t UNION ALL SELECT * FROM u") == [[1, 2], ["1", 2]]
+
+
+def test_a_cell_that_a_row_lacks_leaves_the_stored_value_or_the_default():
+    ok(
+        "a.db",
+        "CREATE TABLE t(k PRIMARY KEY, name NOT NULL, v, w DEFAULT 7); INSERT INTO t VALUES ('a', 'A', 1, 42), ('b', 'B', 1, NULL)",
+    )
+    summary("k,v\na,2\n", "--upsert", "k")
+    Path("u.jsonl").write_text('{"k": "b", "v": null}\n{"k": "c", "name": "C"}\n')
+    summary("k,w\na,43\n", "u.jsonl", "--table", "t", "--upsert", "k")
+    summary('{"k": "d", "name": "D"}\n{"k": "e", "name": "E", "w": null}', "--append", name="t.jsonl")
+    assert values() == [
+        ["a", "A", 2, 43],
+        ["b", "B", None, None],
+        ["c", "C", None, 7],
+        ["d", "D", None, 7],
+        ["e", "E", None, None],
+    ]
+    assert "NOT NULL constraint failed: t.name" in refusal("k,v\nz,1\n", "--upsert", "k")
+    assert "--no-header is for CSV" in refusal('{"k": 1}', "--append", "--no-header", name="t.jsonl")
+
+
 def test_replace_keeps_the_indexes_and_triggers_that_still_apply():
     summary("a,b\n1,2\n", "--replace")
     ok("a.db", "CREATE UNIQUE INDEX ia ON t(a); CREATE INDEX ib ON t(b); CREATE TABLE log(a)")
     ok("a.db", "CREATE TRIGGER note AFTER INSERT ON t BEGIN INSERT INTO log VALUES (new.a); END")
     assert "UNIQUE constraint failed" in refusal("a\n1\n1\n", "--replace")
+    assert "no such column: new.a, in an index or trigger" in refusal("b\n1\n", "--replace")
     assert "The index ib went" in summary("a,c\nx,y\n", "--replace")
     assert rows() == [{"a": "x", "c": "y"}]
     assert values("SELECT name FROM sqlite_schema WHERE tbl_name = 't' ORDER BY 1") == [

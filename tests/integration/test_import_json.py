@@ -12,6 +12,7 @@ WANTED = [{**OBJECTS[0], "tags": None}, {**OBJECTS[1], "tags": '["x",{"y":null}]
 FORMS = {
     "lines": "".join(json.dumps(one) + "\n" for one in OBJECTS),
     "windows": "\ufeff\r\n" + "\r\n\r\n".join(json.dumps(one, ensure_ascii=False) for one in OBJECTS),
+    "wrapped objects": "\n".join(json.dumps(one, separators=(",\n", ": ")) for one in OBJECTS),
     "array": json.dumps(OBJECTS),
     "indented array": json.dumps(OBJECTS, indent=2),
     "indented objects": "\n".join(json.dumps(one, indent=2) for one in OBJECTS),

@@ -73,13 +73,41 @@ def test_each_decision_is_reported():
         ("a,b,,\nw,x,y,z\n", [{"a": "w", "b": "x", "column3": "y", "column4": "z"}]),
         ("name\nAnn\nx;y\nBob\n", [{"name": "Ann"}, {"name": "x;y"}, {"name": "Bob"}]),
         ("id,tags\n1,a|b|c\n2,d|e|f\n", [{"id": 1, "tags": "a|b|c"}, {"id": 2, "tags": "d|e|f"}]),
+        (
+            "name,age,,,\nAnn,31,,,\nCy,old,ask,,\nDee,33,,,\n",
+            [["Ann", "31", None], ["Cy", "old", "ask"], ["Dee", "33", None]],
+        ),
+        ("name,\nAl,\nBo,vip\nCy,\nDi,x\n", [["Al", None], ["Bo", "vip"], ["Cy", None], ["Di", "x"]]),
+        (",,mean,sd\nA,x,NA,NA\nB,y,1,2\n", [["A", "x", None, None], ["B", "y", 1, 2]]),
+        (",,label\nnorth,a,foo\nsouth,c,baz\n", [["north", "a", "foo"], ["south", "c", "baz"]]),
+        ("name,age\nAnn,NA,\nBob,31,\n", [{"name": "Ann", "age": None}, {"name": "Bob", "age": 31}]),
+        ("Bank, Mai 2024\nName;Betrag\nMeier;1,5\nKurz;2,5\n", [["Meier", 1.5], ["Kurz", 2.5]]),
+        ("Am Montag, 3. Mai\nName;Preis, EUR\nMeier;1,5\n", [{"Name": "Meier", "Preis, EUR": 1.5}]),
+        ("# comment, here\nname,age\nAnn,31\n", [{"name": "Ann", "age": 31}]),
+        ("#name,age\nAnn,31\nBob,32\n", [["Ann", 31], ["Bob", 32]]),
+        ("Title,,\n,2023,2024\nAnn,31,1\n", [{"column1": "Ann", "2023": 31, "2024": 1}]),
+        ("Title,,,,\nname,age,,,\nAnn,31,,,\n", [{"name": "Ann", "age": 31}]),
+        ("Title,,\nname,town,land\nAnn,Oslo,NO\n", [{"name": "Ann", "town": "Oslo", "land": "NO"}]),
+        ("Our towns\nname;land\nOslo;NO\n", [{"name": "Oslo", "land": "NO"}]),
         ("a, b\tc\nx, y\tz\n", [{"a, b": "x, y", "c": "z"}]),
         ('a,b\n5" nail, x \n', [{"a": '5" nail', "b": " x "}]),
     ],
 )
 def test_the_header_and_the_delimiter_are_found(text, wanted):
     summary(text)
-    assert rows() == wanted
+    assert (rows() if isinstance(wanted[0], dict) else values()) == wanted
+
+
+def test_many_rows_of_one_cell_are_no_title():
+    summary("name,,\n" + "Ann,,\n" * 20 + "Zed,left,early\n" + "Bob,x,y\n" * 30)
+    assert values("SELECT count(name) FROM t") == [[51]]
+
+
+def test_quotes_can_be_text():
+    text = 'id\ttitle\n1\t"Hi\n2\tsize 5"\n'
+    assert "quotes join several lines in 1 row (see --no-quotes)" in summary(text)
+    summary(text, "--no-quotes", "--replace")
+    assert values() == [[1, '"Hi'], [2, 'size 5"']]
 
 
 def test_options_override_what_would_be_found():
@@ -92,6 +120,9 @@ def test_options_override_what_would_be_found():
 
 def test_a_second_header_and_day_numbers_are_pointed_out():
     assert "line 2 is imported as a row, but looks like units" in summary("name,mass\n,kg\nAnn,60\n")
+    assert "line 4 is imported as a row" in summary(
+        "Report,Q1\nMade,today\n\nname,n\nAnn,1\nBo,2\n", "--replace"
+    )
     assert "date(x + 2415018.5)" in summary("Start date\n45376\n", "--replace")
     assert values('SELECT date("Start date" + 2415018.5) FROM t') == [["2024-03-25"]]
 
@@ -116,7 +147,7 @@ def test_names_are_made_unique_and_stay_names():
 
 def test_a_header_alone_is_an_empty_table():
     summary("a;b")
-    assert (types(), rows()) == ({"a": "TEXT", "b": "TEXT"}, [])
+    assert (types(), rows()) == ({"a": "", "b": ""}, [])
 
 
 @pytest.mark.parametrize("encoding", ["windows-1252", "UTF-16", "UTF-16BE", "GB18030"])
@@ -133,7 +164,14 @@ def test_another_encoding_is_read_when_named_and_never_guessed(encoding):
         ("a,b\n1,2\n3,4,5\n", [], 'line 3: the row "3,4,5" has 3 cells and line 1 has 2'),
         ('a,b\r\n"x\r\ny",2\r\n3\r\n', [], 'line 4: the row "3" has 1 cell'),
         ("a,b\n1,2,3\n4,5,6\n", [], "line 2: the row"),
-        ("name\nSmith, John\nDoe, Jane\n", [], "line 2: the row"),
+        (
+            "name\nSmith, John\nDoe, Jane\n",
+            [],
+            "for a title add --skip 1, and for one column --delimiter tab",
+        ),
+        ("genres\nAction|Comedy\nDrama|Romance\n", [], 'line 1: "genres" could be a title'),
+        ("mpg,cyl\nMazda,NA,NA\nFiat,21,4\nFord,22,6\n", [], "line 2: the row"),
+        ("a,b\n" + '1","x\n' * 20000, ["--on-error", "skip"], "so many quotes are not closed"),
         ('a,b\n1,2\n3,"x\n4,5\n', [], "line 3: a quote opens here and is never closed"),
         ('a,b\n1,"x\n2,"y"\n', [], "line 2: a quoted cell is not closed"),
         ('a,b\n1,"x"y\n', [], "line 2: a quoted cell is not closed"),

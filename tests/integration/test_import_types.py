@@ -1,7 +1,10 @@
 """Each column gets the type that all of its values allow, and no value is altered unasked."""
 
 import random
+import re
+import shlex
 import struct
+from pathlib import Path
 
 import pytest
 from importing import columns_as_csv, files_here, refusal, rows, summary, types, values
@@ -111,6 +114,7 @@ def test_formatted_numbers_are_flagged_and_converted_on_request():
         (["45%", "7.5 %"], "REAL", [45.0, 7.5]),
         (["$1,200", "-$3", "$-4", "($5)"], "INTEGER", [1200, -3, -4, -5]),
         (["1\u00a0234 €", "\u22125", "1'000", "12,34,567"], "INTEGER", [1234, -5, 1000, 1234567]),
+        (["1.5", "-Inf"], "REAL", [1.5, float("-inf")]),
         (["007", "+8", "NA"], "INTEGER", [7, 8, None]),
     ]
     said = check_columns([(cells, "TEXT", KEPT) for cells, _, _ in cases])
@@ -165,6 +169,11 @@ def test_dates_with_one_reading_become_iso_8601():
                 ["2024-03-25 13:05", "2024-03-25 00:00:07"],
             ),
             (["29.02.2024 09:30:00.25+01:00"], "TEXT", ["2024-02-29 09:30:00.25+01:00"]),
+            (
+                ["2024-03-25 10:00:00+01", "2024-03-25T10:00-0530"],
+                "TEXT",
+                ["2024-03-25 10:00:00+01:00", "2024-03-25 10:00-05:30"],
+            ),
             (["2024-03-25T10:00:00Z", "2024-03-25"], "TEXT", KEPT),
             (["01/02/2024", "03/04/2024"], "TEXT", KEPT),
             (["25/03/24"], "TEXT", KEPT),
@@ -196,3 +205,29 @@ def test_a_date_format_settles_the_doubt():
     said = refusal("d\n01/02/2024\n02/02/2024\n30/02/2024\n", "--replace", "--date-format", "%d/%m/%Y")
     assert 'line 4: "30/02/2024" in column d is not a date of the form %d/%m/%Y' in said
     assert "such as %d/%m/%Y" in refusal("d\n1\n", "--date-format", "DD/MM/YYYY", status=2)
+
+
+@pytest.mark.parametrize(
+    ("cell", "wanted"),
+    [
+        ("01-02-2024", "2024-02-01"),
+        ("25-Mar-24", "2024-03-25"),
+        ("Mar 25 24", "2024-03-25"),
+        ("3/4/2024 10:00:00.5", "2024-04-03 10:00:00.5"),
+    ],
+)
+def test_the_suggested_format_works(cell, wanted):
+    (suggested,) = shlex.split(re.search("as in --date-format (.*)", summary(f"d\n{cell}\n"))[1])
+    summary(f"d\n{cell}\n", "--replace", "--date-format", suggested)
+    assert values() == [[wanted]]
+
+
+def test_a_format_is_never_overruled():
+    assert '"03/25/2024"' in refusal("d\n03/04/2024\n03/25/2024\n03/26/2024\n", "--date-format", "%d/%m/%Y")
+    refusal("d\n1\n", "--date-format", "%d/%m/%Y %H:%M %p", status=2)
+
+
+def test_one_file_s_decimal_commas_are_not_another_s():
+    Path("u.csv").write_text('k,v\nb,"1,200"\n')
+    summary("k;v\na;1,5\n", "u.csv", "--table", "t")
+    assert values() == [["a", "1,5"], ["b", "1,200"]]
