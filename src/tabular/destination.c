@@ -7,6 +7,11 @@
 #include "tabular/insert.h"
 #include "tabular/types.h"
 
+enum {
+    ROWS_PER_INSERT = 16, /* which takes SQLite little more than half the time of single ones */
+    SHORT_ROW_BYTES = 64 * 1024
+};
+
 static ss_status outcome_of(struct destination *destination)
 {
     const struct table *table = destination->table;
@@ -138,11 +143,17 @@ static void prepare_inserts(struct destination *destination)
     struct job *job = &destination->job;
     sqlite3_str *sql = sqlite3_str_new(NULL);
 
+    destination->takes_every_row = destination->is_new && !table->options->key;
+    destination->rows_per_insert =
+        destination->takes_every_row && table->longest_row < SHORT_ROW_BYTES ? ROWS_PER_INSERT : 1;
     table->may_lack_cells =
-        (table->sheet_count > 1 || table->sheets[0].is_json) && (!destination->is_new || table->options->key);
+        !destination->takes_every_row && (table->sheet_count > 1 || table->sheets[0].is_json);
     write_insert(job, sql, table);
     if (table->options->key && !job->status && lacks_index(job->client, job_built(job, sql)))
         index_key(destination);
+    destination->single_insert = job_prepare(job, "%s", job_built(job, sql));
+    for (size_t row = 1; row < destination->rows_per_insert; row++)
+        write_further_row(sql, table);
     for (size_t i = 0; i < COUNT_OF(destination->inserts); i++)
         destination->inserts[i] = job_prepare(job, "%s", job_built(job, sql));
     sqlite3_free(sqlite3_str_finish(sql));
@@ -199,6 +210,7 @@ void destination_close(struct destination *destination)
 {
     for (size_t i = 0; i < COUNT_OF(destination->inserts); i++)
         statement_close(destination->inserts[i]);
+    statement_close(destination->single_insert);
     text_list_free(&destination->dependants);
     summary_free(&destination->remarks);
 }

@@ -11,9 +11,11 @@ struct destination {
     struct table *table;
     struct job job;
     bool existed;
-    bool is_new; /* made by this import, perhaps in the place of another */
-    struct statement
-        *inserts[2];     /* alike, with a parameter for each column: one fills while the other runs */
+    bool is_new;          /* made by this import, perhaps in the place of another */
+    bool takes_every_row; /* it has no constraint or trigger, so several rows may share an INSERT */
+    size_t rows_per_insert;
+    struct statement *inserts[2]; /* alike: one fills while the other runs */
+    struct statement *single_insert;
     int64_t rows_before; /* counted for --upsert alone */
     int64_t rows_added;
     struct text_list dependants; /* the SQL of the indexes and triggers of a table that is replaced */

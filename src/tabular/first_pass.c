@@ -1,5 +1,7 @@
 #include "tabular/first_pass.h"
 
+#include <sys/param.h>
+
 #include "tabular/rows.h"
 
 static bool looks_like_total(const struct rows *rows)
@@ -26,6 +28,7 @@ static void survey_row(const struct rows *rows, const struct place *place)
     struct table *table = rows->table;
 
     table->has_bare_cell |= rows->json || rows->csv.has_bare_cell;
+    table->longest_row = MAX(table->longest_row, rows->record.raw.size);
     rows->sheet->total_line = looks_like_total(rows) ? place->line : 0;
     for (size_t i = 0; i < table->column_count; i++) {
         if (rows->cells[i].kind > CELL_NULL)

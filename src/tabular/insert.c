@@ -94,3 +94,10 @@ void write_insert(struct job *job, sqlite3_str *sql, const struct table *table)
         sqlite3_str_appendf(sql, "%s\"%w\" = excluded.\"%w\"", i ? ", " : ") DO UPDATE SET ",
                             table->columns[i].name, table->columns[i].name);
 }
+
+void write_further_row(sqlite3_str *sql, const struct table *table)
+{
+    for (size_t i = 0; i < table_width(table); i++)
+        sqlite3_str_appendall(sql, i ? ", ?" : ", (?");
+    sqlite3_str_appendall(sql, ")");
+}

@@ -8,6 +8,9 @@
 
 void write_insert(struct job *job, sqlite3_str *sql, const struct table *table);
 
+/* Extends an INSERT without a key or lacking cells. */
+void write_further_row(sqlite3_str *sql, const struct table *table);
+
 enum column_choice {
     ALL_COLUMNS,
     KEY_COLUMNS,

@@ -59,8 +59,9 @@ struct table {
     uint16_t by_key[KEY_SLOTS]; /* a hash table of JSON's keys: a position plus 1, or 0 */
     size_t column_count;
     size_t left_out_count; /* of the last columns, which the database does not get */
-    bool may_lack_cells;   /* and the database has a value or a default to put in their place */
-    bool has_bare_cell;    /* if not, "" is the files' only way to write NULL */
+    size_t longest_row;
+    bool may_lack_cells; /* and the database has a value or a default to put in their place */
+    bool has_bare_cell;  /* if not, "" is the files' only way to write NULL */
 };
 
 /* Both return false for lack of memory. */

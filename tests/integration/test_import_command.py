@@ -175,6 +175,13 @@ def test_bad_rows_are_set_aside_as_they_stood():
     assert said.endswith("Imported 3 rows in 1 table into a.db; 6 bad rows set aside.\n")
 
 
+@pytest.mark.parametrize("count", [15, 16, 17, 70001])
+def test_a_new_table_gets_every_good_row_in_order(count):
+    lines = [f"{i},x{i}\n" + ("bad\n" if i % 7 == 3 else "") for i in range(1, count + 1)]
+    assert f"Imported {count} rows" in summary("n,s\n" + "".join(lines), "--on-error", "skip")
+    assert values("SELECT count(*), sum(n = rowid AND s = 'x' || n) FROM t") == [[count, count]]
+
+
 def test_skipping_stops_when_a_trigger_ends_the_transaction():
     ok(
         "a.db",
