@@ -150,14 +150,15 @@ static bool could_be_title(const struct sample *sample, size_t index)
            !(shape->used == 2 && sample->width == 2);
 }
 
-/* Without figures to go by, a title must stand apart, or be a lone first cell above a header of words. */
+/* Without figures to go by, a title must stand apart, or be a lone cell above a header of words: the first
+ * cell, unless the header is all that follows. */
 static bool is_under_plain_titles(const struct sample *sample, size_t index, const struct body *body)
 {
     const struct shape *shape = &sample->shapes[index];
     bool are_lone = true, are_narrow = true;
 
     for (const struct shape *title = sample->shapes; title < shape; title++) {
-        are_lone &= title->is_comment || title->used <= 1;
+        are_lone &= title->is_comment || title->used <= 1 || (title->filled == 1 && !body->rows);
         are_narrow &= title->width != sample->width;
     }
     if (!shape->words || shape->figures != shape->years || (shape->figures & 1) ||

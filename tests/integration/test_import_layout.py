@@ -49,6 +49,12 @@ def test_a_saved_form_gives_the_clean_table(form):
     assert types() == {"name": "TEXT", "kg": "REAL", "day": "TEXT"}
 
 
+def test_a_padded_title_is_no_header_where_no_rows_follow():
+    summary(",Weights,,\nname,kg,day,ward\n")
+    assert list(types()) == ["name", "kg", "day", "ward"]
+    assert rows() == []
+
+
 def test_each_decision_is_reported():
     said = summary("Weights\n\nname; kg\nAnn; 1,5\n\nTotal; 1,5\n")
     for decision in (
