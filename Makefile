@@ -35,7 +35,7 @@ HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -
 	-DSQLSHIELD_VERSION='"$(VERSION)"'
 TRUSTED_FLAGS = $(COMMON_FLAGS) -Ienclave -fvisibility=hidden
 LINK_FLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack $(SANITIZERS) $(LDFLAGS)
-LIBRARIES = -lcrypto -lz -lm -pthread
+LIBRARIES = -lssl -lcrypto -libverbs -lrdmacm -linih -lz -lm -pthread
 
 # Prints one short line for a step; V=1 shows the commands.
 step = @mkdir -p $(@D)$(if $(V),,; printf '  %-6s %s\n' $(1) $@)

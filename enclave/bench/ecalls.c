@@ -20,7 +20,6 @@ static struct lock lock = LOCK_INITIALIZER;
 static struct database database;
 static struct connection connection;
 static sqlite3 *vanilla;
-static const uint64_t never_cancelled;
 static struct ss_error unsettled; /* why a commit was not made durable; it fails the step */
 
 static ss_status close_engine(struct ss_error *error)
@@ -57,7 +56,7 @@ static ss_status open_in_memory(uint32_t mode, uint64_t warm_size, struct ss_err
         return workload_open_unpaged(&vanilla) ? explain_no_heap(error) : SS_OK;
 
     ss_status status = database_create(&database, &vme_modes[mode], warm_size, error);
-    return status ? status : connection_open(&connection, &database, &never_cancelled, error);
+    return status ? status : connection_open(&connection, &database, NULL, error);
 }
 
 static void settle(void)
@@ -102,7 +101,7 @@ static ss_status create_file(const char *path, uint64_t warm_size, struct ss_err
         return ss_fail(error, SS_INVALID, "the warm size is too small");
     if (start_afresh(warm_size, error) || create_under_random_key(path, error) ||
         vme_set_warm_size(database.vme, warm_size, error) ||
-        connection_open(&connection, &database, &never_cancelled, error))
+        connection_open(&connection, &database, NULL, error))
         return error->status;
     sqlite3_trace_v2(connection.db, SQLITE_TRACE_STMT, settle_before_statement, NULL);
     return SS_OK;

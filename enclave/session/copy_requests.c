@@ -24,8 +24,7 @@ struct other_file {
 };
 
 /* The id shows that this is the file that the client has checked. One that is written is encrypted first. */
-static ss_status open_other(struct other_file *other, const uint64_t *untrusted_cancel,
-                            struct ss_error *error)
+static ss_status open_other(struct other_file *other, struct cancel *cancel, struct ss_error *error)
 {
     struct database_settings settings = { .warm_size = WARM_SIZE_OF_THE_OTHER };
 
@@ -36,7 +35,7 @@ static ss_status open_other(struct other_file *other, const uint64_t *untrusted_
                        other->path);
     if (other->purpose == PURPOSE_WRITE && database_set_mode(&other->database, vme_default_mode, error))
         return error->status;
-    return connection_open(&other->connection, &other->database, untrusted_cancel, error);
+    return connection_open(&other->connection, &other->database, cancel, error);
 }
 
 /* Closing settles what was written, so its failure is the request's. */
@@ -68,7 +67,7 @@ ss_status transfer_schema(struct session *session, struct reader *request, struc
     bool loads =
         (other.purpose == PURPOSE_READ || other.purpose == PURPOSE_RESTORE) && !rebuilt_file(own, schema);
     ss_status status = reader_finished(request) && (saves || loads)
-                           ? open_other(&other, session->untrusted_cancel, error)
+                           ? open_other(&other, &session->cancel, error)
                            : malformed(error);
     if (!status)
         status = saves ? copy_schema(&other.connection, "main", own, schema, error)

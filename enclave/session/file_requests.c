@@ -61,8 +61,7 @@ static void write_database(struct writer *output, const struct store *store)
 
 static ss_status start_sql(struct session *session, struct ss_error *error)
 {
-    ss_status status =
-        connection_open(&session->connection, &session->database, session->untrusted_cancel, error);
+    ss_status status = connection_open(&session->connection, &session->database, &session->cancel, error);
 
     if (status)
         database_destroy(&session->database);
@@ -253,8 +252,8 @@ ss_status verify_file(struct session *session, struct reader *request, struct ss
     }
 
     size_t start = output->size;
-    ss_status status = verification_report(verification, &session->database, session->untrusted_cancel,
-                                           output, &notice, error);
+    ss_status status =
+        verification_report(verification, &session->database, &session->cancel, output, &notice, error);
     write_notice(output, notice);
     return keep_item(output, start) || status ? status : explain_no_heap(error);
 }
@@ -272,7 +271,7 @@ ss_status copy_file(struct session *session, struct reader *request, struct ss_e
     if (status)
         return vme_explain(session->database.vme, status, error);
     if (!(status = store_create_copy(path, vme_store(source.file), &target, error)) &&
-        !(status = vme_fill_store(session->database.vme, target, &source, session->untrusted_cancel, error)))
+        !(status = vme_fill_store(session->database.vme, target, &source, &session->cancel, error)))
         write_database(&session->output, target);
     store_close(target);
     vme_end_read(&source);

@@ -18,6 +18,11 @@ static bool reserve_reply(struct session *session)
     return reserved;
 }
 
+static bool host_cancels(struct cancel *cancel)
+{
+    return *((struct session *)cancel)->untrusted_cancel;
+}
+
 /* Both buffers keep this first room for good, so even with no heap left a request can be read and refused. */
 struct session *session_create(const uint64_t *untrusted_cancel)
 {
@@ -26,6 +31,7 @@ struct session *session_create(const uint64_t *untrusted_cancel)
     if (!session)
         return NULL;
     session->untrusted_cancel = untrusted_cancel;
+    session->cancel.is_requested = host_cancels;
     if (reserve_reply(session) && writer_reserve(&session->input, INPUT_ROOM))
         return session;
     session_destroy(session);

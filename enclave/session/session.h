@@ -19,7 +19,8 @@ struct session_query {
 };
 
 struct session {
-    const uint64_t *untrusted_cancel;
+    struct cancel cancel;
+    const volatile uint64_t *untrusted_cancel;
     struct database database;
     struct connection connection;
     struct verification verification;

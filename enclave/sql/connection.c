@@ -48,7 +48,7 @@ static int authorize(void *context, int action, const char *first, const char *s
 
 bool connection_cancelled(const struct connection *connection)
 {
-    return connection->vfs.untrusted_cancel && *connection->vfs.untrusted_cancel;
+    return is_cancelled(connection->vfs.cancel);
 }
 
 static int on_progress(void *context)
@@ -59,8 +59,8 @@ static int on_progress(void *context)
     return connection_cancelled(connection);
 }
 
-ss_status connection_open(struct connection *connection, struct database *database,
-                          const uint64_t *untrusted_cancel, struct ss_error *error)
+ss_status connection_open(struct connection *connection, struct database *database, struct cancel *cancel,
+                          struct ss_error *error)
 {
     const struct store *store = vme_store(database->file);
 
@@ -82,7 +82,7 @@ ss_status connection_open(struct connection *connection, struct database *databa
         return status;
     }
     connection->vfs.db = connection->db;
-    connection->vfs.untrusted_cancel = untrusted_cancel;
+    connection->vfs.cancel = cancel;
     sqlite3_limit(connection->db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_BYTES_MAX);
     sqlite3_progress_handler(connection->db, STEPS_BETWEEN_POLLS, on_progress, connection);
     return SS_OK;
@@ -90,7 +90,7 @@ ss_status connection_open(struct connection *connection, struct database *databa
 
 void connection_close(struct connection *connection)
 {
-    connection->vfs.untrusted_cancel = NULL;
+    connection->vfs.cancel = NULL;
     sqlite3_close(connection->db);
     if (connection->vfs.database)
         sqlite3_vfs_unregister(&connection->vfs.base);

@@ -17,10 +17,10 @@ struct connection {
     struct ss_error denial;
 };
 
-/* While the host's word at `untrusted_cancel`, if given, is not zero, statements fail with SS_CANCELLED.
+/* While `cancel` is requested, statements fail with SS_CANCELLED.
  * A connection must not move once it is open. */
-ss_status connection_open(struct connection *connection, struct database *database,
-                          const uint64_t *untrusted_cancel, struct ss_error *error);
+ss_status connection_open(struct connection *connection, struct database *database, struct cancel *cancel,
+                          struct ss_error *error);
 /* After its statements. Harmless on all zeroes, which it leaves behind. */
 void connection_close(struct connection *connection);
 

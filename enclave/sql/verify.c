@@ -101,15 +101,14 @@ static void claim_table(struct verification *verification, sqlite3 *db, const ch
 }
 
 /* Whatever fails here only leaves some pages without a name. */
-static void name_tables(struct verification *verification, struct database *database,
-                        const uint64_t *untrusted_cancel)
+static void name_tables(struct verification *verification, struct database *database, struct cancel *cancel)
 {
     struct connection connection;
     struct ss_error unreported;
     sqlite3_stmt *names = NULL;
 
     verification->table = "sqlite_schema";
-    if (!connection_open(&connection, database, untrusted_cancel, &unreported) &&
+    if (!connection_open(&connection, database, cancel, &unreported) &&
         !sqlite3_exec(connection.db, "CREATE VIRTUAL TABLE temp.walk USING dbstat(main)", NULL, NULL, NULL) &&
         !sqlite3_prepare_v2(connection.db, "SELECT name FROM main.sqlite_schema WHERE rootpage", -1, &names,
                             NULL))
@@ -123,12 +122,12 @@ static void name_tables(struct verification *verification, struct database *data
 }
 
 ss_status verification_report(struct verification *verification, struct database *database,
-                              const uint64_t *untrusted_cancel, struct writer *report, const char **notice,
+                              struct cancel *cancel, struct writer *report, const char **notice,
                               struct ss_error *error)
 {
     verification->report = report;
     if (verification->damaged.size && database->secret.kind != SLOT_SEALED)
-        name_tables(verification, database, untrusted_cancel);
+        name_tables(verification, database, cancel);
     for (uint64_t page = 1; page / 8 < verification->damaged.size; page++)
         claim(verification, page);
     end_run(verification);

@@ -24,7 +24,7 @@ ss_status verification_step(struct verification *verification, struct database *
 /* After the last step. Writes an ITEM_DAMAGE for each run of damaged pages, and fails if anything is wrong.
  */
 ss_status verification_report(struct verification *verification, struct database *database,
-                              const uint64_t *untrusted_cancel, struct writer *report, const char **notice,
+                              struct cancel *cancel, struct writer *report, const char **notice,
                               struct ss_error *error);
 /* Before the database closes. Harmless on all zeroes, which it leaves behind. */
 void verification_end(struct verification *verification);

@@ -60,7 +60,7 @@ int vfs_characteristics(sqlite3_file *file)
 
 static void poll_cancel(const struct vfs *vfs)
 {
-    if (vfs->untrusted_cancel && *vfs->untrusted_cancel)
+    if (is_cancelled(vfs->cancel))
         sqlite3_interrupt(vfs->db);
 }
 

@@ -31,7 +31,7 @@ struct vfs {
     bool awaits_turn;        /* the last lock that was refused was one to write */
     struct ss_error failure; /* the VME's reason for the first failure of this call, if its status is set */
     /* Polled as the database is read, for loops in SQLite that never reach the progress handler. */
-    const volatile uint64_t *untrusted_cancel;
+    struct cancel *cancel;
     sqlite3 *db;
     struct recent_page recent[VFS_RECENT_PAGES];
 };

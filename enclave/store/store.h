@@ -113,6 +113,18 @@ bool store_trim(struct store *store, bool wipes);
  * `*notice` is NULL, or a remark for the user. */
 ss_status store_check(struct store *store, const char **notice, struct ss_error *error);
 
+/* The annex is a few bytes that are kept beside the pages, out of SQL's reach, and encrypted in every mode.
+ * Backups and adoptions keep it. */
+enum {
+    ANNEX_BYTES_MAX = 256 * 1024
+};
+
+struct annex_editor {
+    /* Under the write lock: writes the new annex from the current one. A failure changes nothing. */
+    ss_status (*edit)(struct annex_editor *editor, struct reader current, struct writer *next,
+                      struct ss_error *error);
+};
+
 /* keys.c. A change takes effect with the next checkpoint. If that fails, the store must be unloaded. */
 struct key_change {
     const struct secret *add;
@@ -121,6 +133,8 @@ struct key_change {
     bool rotates;    /* every page must then be put again */
     bool encrypts;   /* with `rotates`: from now on */
     bool adopts;
+    bool only_added; /* with `add` and `rotates`: every other slot goes, even if this one is sealed */
+    struct annex_editor *annex;
 };
 
 ss_status store_change_keys(struct store *store, const struct key_change *change, struct ss_error *error);

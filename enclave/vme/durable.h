@@ -6,6 +6,7 @@
  * sync. */
 #pragma once
 
+#include "platform/cancel.h"
 #include "store/store.h"
 #include "vme/file.h"
 
@@ -25,7 +26,21 @@ void vme_await_turn(struct vme_file *file, uint32_t microseconds);
 /* Within a write: its commit is to give the file's free space back. */
 void vme_shrink_at_commit(struct vme_view *view);
 
+/* Makes this process the file's only writer until it closes it. From then on a read that the warm store can
+ * answer makes no call to the host, and views may read `anchored_only`. SS_BUSY if another process writes. */
+ss_status vme_hold(struct vme_file *file, struct ss_error *error);
+/* Neither waits for a lock. Whatever was read from a snapshot may be told once its commit is anchored. */
+uint64_t vme_snapshot_commit(const struct vme_view *view);
+uint64_t vme_anchored_commit(const struct vme_file *file);
+
 /* upkeep.c */
+
+/* Copies of the latest header, and of its annex. The commit is the latest that is anchored. */
+ss_status vme_read_header(struct vme_file *file, struct header *header, uint64_t *commit,
+                          struct ss_error *error);
+ss_status vme_read_annex(struct vme_file *file, struct writer *annex, struct ss_error *error);
+/* Whether the 32 bytes open one of its recovery slots. */
+bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES]);
 
 /* A commit of its own, settled whatever PRAGMA synchronous says. SS_BUSY while the file has a view, or
  * another process is writing. `*leaves_old_pages` if a reader kept the pages under the old key from being
@@ -33,9 +48,9 @@ void vme_shrink_at_commit(struct vme_view *view);
 ss_status vme_change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages,
                           struct ss_error *error);
 /* Makes a store from store_create or store_create_copy a database, with the pages of a snapshot if one is
- * given. It stops when the host's word at `untrusted_cancel` is not zero. The store is still the caller's to
+ * given. The store is still the caller's to
  * close. */
 ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_view *source,
-                         const volatile uint64_t *untrusted_cancel, struct ss_error *error);
+                         struct cancel *cancel, struct ss_error *error);
 /* store_check, within a read. */
 ss_status vme_check_store(const struct vme_view *view, const char **notice, struct ss_error *error);

@@ -23,7 +23,8 @@ struct vme_view {
     struct vme_file *file;
     struct version *snapshot;
     bool writing;
-    bool closing; /* see store_begin_write */
+    bool closing;       /* see store_begin_write */
+    bool anchored_only; /* after vme_hold: the next read is of the latest commit that is anchored */
 };
 
 /* `name` is for messages, and must outlive the file. */

@@ -110,14 +110,13 @@ ss_status vme_change_keys(struct vme_file *file, const struct key_change *change
     return status;
 }
 
-static ss_status copy_pages(const struct vme_view *source, struct vme_view *target,
-                            const volatile uint64_t *untrusted_cancel)
+static ss_status copy_pages(const struct vme_view *source, struct vme_view *target, struct cancel *cancel)
 {
     _Alignas(8) uint8_t page[PAGE_BYTES];
     ss_status status = SS_OK;
 
     for (uint64_t offset = 0; offset < vme_size(source) && !status; offset += PAGE_BYTES)
-        if (*untrusted_cancel)
+        if (is_cancelled(cancel))
             status = SS_CANCELLED;
         else if (!(status = vme_read(source, offset, page, PAGE_BYTES)))
             status = vme_write(target, offset, page, PAGE_BYTES);
@@ -125,7 +124,7 @@ static ss_status copy_pages(const struct vme_view *source, struct vme_view *targ
 }
 
 ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_view *source,
-                         const volatile uint64_t *untrusted_cancel, struct ss_error *error)
+                         struct cancel *cancel, struct ss_error *error)
 {
     struct vme_view target = { 0 };
     ss_status status = create_in(vme, store, &target.file);
@@ -133,7 +132,7 @@ ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_
     if (status)
         return vme_explain(vme, status, error);
     if (!(status = vme_begin_read(&target)) && !(status = vme_begin_write(&target)) &&
-        !(source && (status = copy_pages(source, &target, untrusted_cancel))))
+        !(source && (status = copy_pages(source, &target, cancel))))
         status = vme_commit(&target);
     if (status)
         status =

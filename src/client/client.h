@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/key_source.h"
+#include "client/login.h"
 #include "common/host_calls.h"
 #include "common/settings.h"
 #include "common/wire.h"
@@ -16,9 +17,10 @@ struct client_options {
     uint64_t warm_size;
     uint64_t heap_size; /* the cap on the trusted heap of an enclave in this process, beside the warm store */
     /* The rest are for files. */
-    enum purpose purpose; /* by default, to write */
-    bool creates;         /* to write, a file that is missing or empty becomes a new database */
-    struct key_source key;
+    enum purpose purpose;  /* by default, to write */
+    bool creates;          /* to write, a file that is missing or empty becomes a new database */
+    struct key_source key; /* with a URL, only a recovery key, for PURPOSE_MANAGE */
+    struct login login;    /* for URLs */
 };
 
 /* False for NULL, "" and ":memory:", which stand for a new database in memory. */
@@ -52,6 +54,9 @@ struct database_info {
 /* Both are NULL for a database in memory. The path is the real one. */
 const struct database_info *client_database(const struct client *client);
 const char *client_path(const struct client *client);
+
+/* NULL unless the client has a server. It then has a database but no path. */
+const struct server_info *client_server(const struct client *client);
 
 const struct ss_error *client_error(const struct client *client);
 /* Remarks for the user, a line each, such as on a setting that was left as it is. Returned once; else NULL.

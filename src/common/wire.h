@@ -27,7 +27,17 @@ enum frame_type {
     FRAME_TRANSFER = 14,
     FRAME_REBUILD = 15,
     FRAME_READ_IMAGE = 16,
+    FRAME_LOG_IN = 17,
+    FRAME_CANCEL = 18,
+    FRAME_EXECUTE_NEXT = 19,
+    FRAME_LIST_USERS = 20,
+    FRAME_ADD_USER = 21,
+    FRAME_REMOVE_USER = 22,
+    FRAME_CLAIM = 23,
+    FRAME_READ_BACKUP = 24,
+    FRAME_SERVE = 25,
     FRAME_REPLY = 128,
+    FRAME_GOODBYE = 129,
 };
 
 /* A reply is a run of items that ends with ITEM_END. */
@@ -45,6 +55,10 @@ enum reply_item {
     ITEM_PROGRESS = 10,
     ITEM_DAMAGE = 11,
     ITEM_IMAGE = 12,
+    ITEM_SESSION = 13,
+    ITEM_USER = 14,
+    ITEM_RECOVERY_KEY = 15,
+    ITEM_SERVER = 16,
 };
 
 /* What a file is opened for. Each allows its own requests. */
@@ -56,6 +70,8 @@ enum purpose {
     PURPOSE_VERIFY = 5,
     PURPOSE_BACK_UP = 6,
     PURPOSE_RESTORE = 7,
+    PURPOSE_SERVE = 8,
+    PURPOSE_MANAGE = 9,
 };
 
 /* The SQLite code (SQLITE_NOTADB) of the error for a file that is something other than a sqlshield database.

@@ -2,8 +2,6 @@
 
 #include "sql/verify.h"
 
-static const uint64_t never_cancelled;
-
 static ss_status finish(ss_status status)
 {
     bool log_remains = false;
@@ -70,7 +68,7 @@ ss_status tool_copy(const char *from, enum purpose purpose, const char *to, cons
     ss_status status = begin(from, purpose, &owner_key, &copied);
 
     if (!status && !(status = store_create_copy(to, vme_store(tool->database.file), &target, &tool->error)))
-        status = vme_fill_store(tool->database.vme, target, &tool->view, &never_cancelled, &tool->error);
+        status = vme_fill_store(tool->database.vme, target, &tool->view, NULL, &tool->error);
     store_close(target);
     if (!status) {
         file_sync(copy, KEEPS_ALL, NULL);

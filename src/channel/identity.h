@@ -1,0 +1,27 @@
+/* identity.h (untrusted): a user's key pair, and public keys and fingerprints as text. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/serving.h"
+#include "common/status.h"
+
+enum {
+    FINGERPRINT_BYTES = 32
+};
+
+/* One word, which needs no quotes in a shell. */
+struct key_text {
+    char text[80];
+};
+
+struct key_text public_key_format(const uint8_t key[PUBLIC_KEY_BYTES]);
+ss_status public_key_parse(const char *text, uint8_t key[PUBLIC_KEY_BYTES], struct ss_error *error);
+
+bool fingerprint_of(const uint8_t server_key[PUBLIC_KEY_BYTES], uint8_t fingerprint[FINGERPRINT_BYTES]);
+struct key_text fingerprint_format(const uint8_t fingerprint[FINGERPRINT_BYTES]);
+ss_status fingerprint_parse(const char *text, uint8_t fingerprint[FINGERPRINT_BYTES], struct ss_error *error);
+
+/* Of the identity at `path` or, if that is NULL, the home's. One that is missing is made, and `*is_new`. */
+ss_status identity_public_key(const char *path, uint8_t key[PUBLIC_KEY_BYTES], bool *is_new,
+                              struct ss_error *error);
