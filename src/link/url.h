@@ -7,6 +7,7 @@
 enum {
     DEFAULT_PORT = 7433,
     URL_HOST_BYTES = 256,
+    URL_NAME_MAX = 64, /* of shm://NAME */
     URL_BYTES = URL_HOST_BYTES + 32
 };
 
