@@ -41,7 +41,25 @@ static ss_status publish(struct store *store, unsigned place, const uint8_t *blo
     return failed ? error->status : SS_OK;
 }
 
-ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct ss_error *error)
+/* Nothing that it reads is changed by a thread that only gets and releases pages. A slot that is released
+ * meanwhile was left out of the plan already, and none is allocated. */
+static ss_status publish_beside_readers(struct store *store, unsigned place, const uint8_t *block,
+                                        const struct anchor_value *value, struct lock *callers_lock,
+                                        struct ss_error *error)
+{
+    store->publishing = true;
+    if (callers_lock)
+        lock_release(callers_lock);
+
+    ss_status status = publish(store, place, block, value, error);
+    if (callers_lock)
+        lock_acquire(callers_lock);
+    store->publishing = false;
+    return status;
+}
+
+ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct lock *callers_lock,
+                                 struct ss_error *error)
 {
     struct header next = store->header;
     struct anchor_value value = { .commit = store->end.value.commit + 1 };
@@ -52,7 +70,8 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     next.commit = value.commit;
     next.place = !next.place;
     next.map = *map;
-    if (write_free_list(store, &next.free_list, error) || slot_flush(&store->slots, error))
+    if (write_annex(store, &next, error) || write_free_list(store, &next.free_list, error) ||
+        slot_flush(&store->slots, error))
         return error->status;
     next.slot_count = space_planned_end(&store->space);
     if (check_in_place(store, error) || check_size(store, next.slot_count, &slots_present, error))
@@ -61,13 +80,15 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
         return store_no_memory(error);
     memcpy(value.head, block + HEADER_DIGEST_AT, DIGEST_BYTES);
     memcpy(value.header, value.head, DIGEST_BYTES);
-    if (publish(store, next.place, block, &value, error))
+    if (publish_beside_readers(store, next.place, block, &value, callers_lock, error))
         return error->status;
 
     keys_destroy(other_keys(store, next.file_key));
     store->header = next;
     memcpy(store->header_block, block, HEADER_BYTES);
-    store->end = (struct log_position){ .value = value };
+    set_end(store, (struct log_position){ .value = value });
+    if (store->next_annex.bytes)
+        annex_move(&store->annex, &store->next_annex);
     store->loose = store->keys_changed = store->log_lost = false;
     space_commit(&store->space);
     return SS_OK;
@@ -75,7 +96,8 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
 
 uint64_t store_shrink_limit(struct store *store)
 {
-    uint64_t used = space_used(&store->space), slack = used / 64 + 2;
+    uint64_t used = space_used(&store->space) + annex_page_count(store->header.annex_size);
+    uint64_t slack = used / 64 + 2;
 
     return store->header.slot_count > used + slack && !has_older_readers(store) ? used + 1 : 0;
 }

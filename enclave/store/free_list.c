@@ -57,10 +57,11 @@ static ss_status walk(struct store *store, bool frees, struct ss_error *error)
     return SS_OK;
 }
 
-/* Twice, since a page of the chain may be listed by any other. */
+/* Twice, since a page of the chain may be listed by any other. The annex's slots too are free after the next
+ * checkpoint, which cannot be written without it. */
 ss_status read_free_list(struct store *store, struct ss_error *error)
 {
-    if (walk(store, true, error) || walk(store, false, error))
+    if (read_annex(store, error) || walk(store, true, error) || walk(store, false, error))
         return error->status;
     store->knows_free_slots = true;
     return SS_OK;

@@ -26,7 +26,7 @@ static void read_text(struct reader *reader, void *to, size_t capacity, size_t *
 static void write_clear_part(const struct header *header, struct writer *writer)
 {
     write_bytes(writer, magic, sizeof magic);
-    write_u32(writer, FORMAT_VERSION);
+    write_u32(writer, header->annex_size ? FORMAT_VERSION : 1);
     write_bytes(writer, header->id, DATABASE_ID_BYTES);
     write_u64(writer, header->commit);
     write_u32(writer, header->flags);
@@ -84,6 +84,8 @@ static void write_secret_part(const struct header *header, struct writer *writer
         write_bytes(writer, slot->proof, KEY_BYTES);
         write_text(writer, slot->label);
     }
+    write_bytes(writer, &header->annex, sizeof header->annex);
+    write_u32(writer, header->annex_size);
 }
 
 static bool read_secret_part(struct reader *reader, struct header *header)
@@ -104,9 +106,11 @@ static bool read_secret_part(struct reader *reader, struct header *header)
         read_into(reader, slot->proof, KEY_BYTES);
         read_text(reader, slot->label, KEY_LABEL_BYTES_MAX, &label_size);
     }
+    read_into(reader, &header->annex, sizeof header->annex); /* version 1 has zeroes here */
+    header->annex_size = read_u32(reader);
     return !reader->failed && belongs_in_a_file(&header->map.ref) && belongs_in_a_file(&header->free_list) &&
            header->map.height <= HEIGHT_MAX && header->map.size <= FILE_BYTES_MAX &&
-           header->slot_count <= FILE_SLOTS_MAX;
+           header->slot_count <= FILE_SLOTS_MAX && header->annex_size <= ANNEX_BYTES_MAX;
 }
 
 enum header_state header_parse(const uint8_t block[HEADER_BYTES], struct header *header)

@@ -8,7 +8,8 @@
 #include "store/page_ref.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2, /* a header with no annex is still written as version 1 */
+    ANNEX_BYTES_MAX = 256 * 1024,
     HEADER_DIGEST_AT = HEADER_BYTES - DIGEST_BYTES,
 };
 
@@ -38,6 +39,8 @@ struct header {
     struct page_ref free_list;
     uint64_t slot_count;
     uint32_t last_key_number;
+    struct page_ref annex;
+    uint32_t annex_size;
 };
 
 enum header_state {

@@ -40,6 +40,11 @@ struct record {
     } pages[RECORD_PAGES_MAX];
 };
 
+struct annex {
+    uint8_t *bytes; /* NULL while it is not known */
+    size_t size;
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by what guards them */
 struct store {
     char *path;
@@ -56,27 +61,33 @@ struct store {
     bool or_key_file;
     uint8_t key_name[KEY_NAME_BYTES];
     struct keys keys[2];
-    bool keys_changed; /* since the live checkpoint */
+    bool keys_changed; /* since the live checkpoint; the next two are set only then */
+    struct header unchanged_header;
+    struct annex next_annex;
+    struct annex annex;
+    bool lost_annex;
 
     bool loaded; /* the caller's map is the state at `end` */
     struct header header;
     uint8_t header_block[HEADER_BYTES];
     struct log_position end;
-    struct event alarm; /* not yet logged */
+    _Atomic uint64_t end_commit; /* for store_facts */
+    struct event alarm;          /* not yet logged */
 
     uint64_t read_lock; /* the checkpoint that the host was last told of */
     bool is_ticked;
     unsigned recent_reads; /* since the last tick */
 
-    bool write_locked, has_written, closing;
-    bool has_turn; /* the host has given the lock, but the map may not be current yet */
+    bool write_locked, has_written, closing, held;
+    bool publishing; /* a checkpoint is moving the anchor */
+    bool has_turn;   /* the host has given the lock, but the map may not be current yet */
     struct space space;
     bool knows_free_slots;
     bool loose, reuses_slots;
 
     uint8_t log_label[LOG_LABEL_BYTES]; /* an adoption leaves the old id here */
     bool appending, log_lost;
-    bool log_name_is_taken;
+    _Atomic bool log_name_is_taken;
     struct log_position appended; /* within the commit that is being logged */
     struct record record;
 
@@ -108,6 +119,12 @@ static inline struct keys *other_keys(struct store *store, unsigned file_key)
 static inline struct keys *live_keys(struct store *store)
 {
     return keys_of(store, store->header.file_key);
+}
+
+static inline void set_end(struct store *store, struct log_position end)
+{
+    store->end = end;
+    store->end_commit = end.value.commit;
 }
 
 /* failure.c. An alarm words a violation and keeps its event, which is logged only when it is raised: what a
@@ -156,11 +173,24 @@ ss_status choose_new_key(struct store *store, struct ss_error *error);
 void keys_destroy(struct keys *keys);
 
 /* refresh.c */
+/* SS_VIOLATION, with its alarm, if the store is held and `anchor` is not where it left it. */
+ss_status check_still_held(struct store *store, const struct anchor_value *anchor, struct ss_error *error);
 ss_status is_current(struct store *store, bool *current, struct ss_error *error);
 
 /* pages.c */
 ss_status prepare_to_put(struct store *store, struct ss_error *error);
 bool has_older_readers(const struct store *store);
+
+/* annex.c */
+size_t annex_page_count(size_t size);
+void annex_clear(struct annex *annex);
+void annex_move(struct annex *to, struct annex *from);
+ss_status annex_copy(struct annex *annex, struct reader from, struct ss_error *error);
+/* From the file, even if it is known; `space` learns of its slots. */
+ss_status read_annex(struct store *store, struct ss_error *error);
+ss_status edit_annex(struct store *store, struct annex_editor *editor, struct ss_error *error);
+/* For a checkpoint that has been planned, before its free list. */
+ss_status write_annex(struct store *store, struct header *header, struct ss_error *error);
 
 /* free_list.c */
 ss_status read_free_list(struct store *store, struct ss_error *error);

@@ -171,16 +171,75 @@ static ss_status take_new_id(struct store *store, struct ss_error *error)
     return random_bytes(store->id, DATABASE_ID_BYTES) ? SS_OK : store_no_memory(error);
 }
 
+/* An owner who adopts a damaged file gets what is left of it. */
+static ss_status salvage_annex(struct store *store, struct ss_error *error)
+{
+    ss_status status = read_annex(store, error);
+
+    if (status != SS_VIOLATION)
+        return status;
+    store->header.annex_size = 0;
+    store->lost_annex = true;
+    return SS_OK;
+}
+
+/* Only `only_added` may take away the last slot that an owner can open, or make a database without one. */
+static ss_status change_slots(struct store *store, const struct key_change *change, struct ss_error *error)
+{
+    struct header *header = &store->header;
+
+    if (change->only_added) {
+        if (!change->add || !change->rotates)
+            return ss_fail(error, SS_INVALID, "a key slot can replace the others only under a new key");
+        header->key_slot_count = 0;
+    }
+    if ((change->add && add_slot(store, change, error)) ||
+        (change->remove && remove_slot(header, change->remove, error)))
+        return error->status;
+    return change->remove || !header->commit ? check_owner_can_open(header, error) : SS_OK;
+}
+
 ss_status store_change_keys(struct store *store, const struct key_change *change, struct ss_error *error)
 {
+    store->unchanged_header = store->header;
     store->keys_changed = true;
     if (change->rotates && change->encrypts)
         store->header.flags |= HEADER_ENCRYPTED;
-    if ((change->add && add_slot(store, change, error)) ||
-        (change->remove && remove_slot(&store->header, change->remove, error)) ||
-        check_owner_can_open(&store->header, error) ||
+    if ((change->adopts && salvage_annex(store, error)) ||
+        (change->annex && edit_annex(store, change->annex, error)) || change_slots(store, change, error) ||
         ((change->rotates || change->remove) && choose_new_key(store, error)) ||
         (change->adopts && take_new_id(store, error)))
         return error->status;
     return SS_OK;
+}
+
+/* Else the header would claim slots, or encryption, that the file does not have. */
+void store_undo_change(struct store *store)
+{
+    if (store->keys_changed)
+        store->header = store->unchanged_header;
+    annex_clear(&store->next_annex);
+    store->keys_changed = false;
+}
+
+void store_take_secret(struct store *store, const struct secret *secret)
+{
+    store->secret = *secret;
+    memcpy(store->key_name, store->header.key_slots[0].name, KEY_NAME_BYTES);
+}
+
+bool store_has_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES])
+{
+    struct secret secret = { .kind = SLOT_RECOVERY, .size = SECRET_KEY_BYTES };
+    struct ss_error unreported;
+    uint8_t unwrapped[KEY_BYTES];
+    bool opens = false;
+
+    memcpy(secret.bytes, key, SECRET_KEY_BYTES);
+    for (size_t i = 0; i < store->header.key_slot_count && !opens; i++)
+        opens = store->header.key_slots[i].kind == SLOT_RECOVERY &&
+                !key_slot_unwrap(&store->header.key_slots[i], &secret, unwrapped, &unreported);
+    OPENSSL_cleanse(&secret, sizeof secret);
+    OPENSSL_cleanse(unwrapped, sizeof unwrapped);
+    return opens;
 }

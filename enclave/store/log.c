@@ -176,7 +176,7 @@ ss_status store_log_commit(struct store *store, uint64_t size, struct ss_error *
     if (begin_commit(store, error) || end_record(store, true, size, error))
         return error->status;
     store->appending = false;
-    store->end = store->appended;
+    set_end(store, store->appended);
     note_pending(store, &store->end.value);
     return SS_OK;
 }

@@ -69,6 +69,8 @@ void store_close(struct store *store)
     keys_destroy(&store->keys[0]);
     keys_destroy(&store->keys[1]);
     space_clear(&store->space);
+    annex_clear(&store->annex);
+    annex_clear(&store->next_annex);
     heap_free(store->path);
     OPENSSL_cleanse(store, sizeof *store);
     heap_free(store);
@@ -184,8 +186,9 @@ static ss_status identify(struct store *store, enum purpose purpose, struct ss_e
 ss_status store_open(const char *path, const struct store_access *access, struct store **store,
                      struct ss_error *error)
 {
-    ss_status status =
-        open_file(path, access->purpose == PURPOSE_WRITE || access->purpose == PURPOSE_ADOPT, store, error);
+    bool to_write = access->purpose == PURPOSE_WRITE || access->purpose == PURPOSE_ADOPT ||
+                    access->purpose == PURPOSE_SERVE || access->purpose == PURPOSE_MANAGE;
+    ss_status status = open_file(path, to_write, store, error);
 
     if (!status) {
         (*store)->secret = *access->secret;
@@ -231,31 +234,38 @@ ss_status store_create(const char *path, const struct secret *secret, bool encry
     return keep_if_opened(status, store);
 }
 
-ss_status store_create_copy(const char *path, const struct store *source, struct store **store,
+static ss_status start_as_copy(struct store *store, struct store *source, struct ss_error *error)
+{
+    struct header *header = &store->header;
+    struct reader annex;
+
+    memcpy(header->key_slots, source->header.key_slots, sizeof header->key_slots);
+    header->key_slot_count = source->header.key_slot_count;
+    header->last_key_number = source->header.last_key_number;
+    store->end.value.commit = source->end.value.commit - 1; /* so the copy gets the source's number */
+    if (store_annex(source, &annex, error) || annex_copy(&store->annex, annex, error) ||
+        start_afresh(store, HEADER_ENCRYPTED | (source->is_backup ? 0 : HEADER_BACKUP), error))
+        return error->status;
+    if (store->is_backup)
+        memcpy(store->id, source->id, DATABASE_ID_BYTES);
+    return SS_OK;
+}
+
+ss_status store_create_copy(const char *path, struct store *source, struct store **store,
                             struct ss_error *error)
 {
     ss_status status = open_file(path, true, store, error);
 
-    if (!status) {
-        struct header *header = &(*store)->header;
-
-        memcpy(header->key_slots, source->header.key_slots, sizeof header->key_slots);
-        header->key_slot_count = source->header.key_slot_count;
-        header->last_key_number = source->header.last_key_number;
-        (*store)->end.value.commit = source->end.value.commit - 1; /* so the copy gets the source's number */
-        status = start_afresh(*store, HEADER_ENCRYPTED | (source->is_backup ? 0 : HEADER_BACKUP), error);
-    }
-    if (!status && (*store)->is_backup)
-        memcpy((*store)->id, source->id, DATABASE_ID_BYTES);
-    return keep_if_opened(status, store);
+    return keep_if_opened(status ? status : start_as_copy(*store, source, error), store);
 }
 
 struct store_facts store_facts(const struct store *store)
 {
     return (struct store_facts){ .path = store->path,
                                  .header = &store->header,
-                                 .commit = store->end.value.commit,
+                                 .commit = store->end_commit,
                                  .writable = store->writable,
                                  .log_name_is_taken = store->log_name_is_taken,
+                                 .lost_annex = store->lost_annex,
                                  .key_name = store->key_name };
 }

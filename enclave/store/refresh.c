@@ -63,7 +63,7 @@ static ss_status take_header(struct store *store, struct header_pair *pair, int 
     keys_destroy(other_keys(store, header->file_key));
     store->header = *header;
     memcpy(store->header_block, pair->blocks[place], HEADER_BYTES);
-    store->end = (struct log_position){ .value.commit = header->commit };
+    set_end(store, (struct log_position){ .value.commit = header->commit });
     memcpy(store->end.value.head, digest, DIGEST_BYTES);
     memcpy(store->end.value.header, digest, DIGEST_BYTES);
     return SS_OK;
@@ -130,10 +130,9 @@ static ss_status find_header(struct store *store, const struct anchor_value *anc
 
 void store_unload(struct store *store)
 {
-    /* Else the header would claim slots, or encryption, that the file does not have. */
-    if (store->keys_changed && header_parse(store->header_block, &store->header) == HEADER_WHOLE)
-        header_unseal(store->header_block, &live_keys(store)->header, &store->header);
-    store->loaded = store->knows_free_slots = store->loose = store->keys_changed = store->log_lost = false;
+    store_undo_change(store);
+    store->loaded = store->knows_free_slots = store->loose = store->log_lost = false;
+    annex_clear(&store->annex);
     space_clear(&store->space);
     slot_forget(&store->slots);
 }
@@ -163,11 +162,23 @@ static ss_status check_tail(struct store *store, struct ss_error *error)
     return seen <= now.commit ? SS_OK : stale_anchor(store, last.commit, now.commit, error);
 }
 
+ss_status check_still_held(struct store *store, const struct anchor_value *anchor, struct ss_error *error)
+{
+    if (!store->held || same_value(anchor, &store->anchored))
+        return SS_OK;
+    return alarm_at(store, EVENT_FORKED, store->anchored.commit, anchor->commit,
+                    "Another copy of it has committed while this one was being served, or its anchor was "
+                    "replaced",
+                    error);
+}
+
 static ss_status catch_up(struct store *store, const struct anchor_value *anchor, const struct replay *replay,
                           struct ss_error *error)
 {
     bool follows = store->loaded && memcmp(anchor->header, store->end.value.header, DIGEST_BYTES) == 0;
 
+    if (check_still_held(store, anchor, error))
+        return error->status;
     if (anchor->commit < store->anchored_commit)
         return stale_anchor(store, store->anchored_commit, anchor->commit, error);
     if ((follows && look_for_header(store, &follows, error)) ||
@@ -261,6 +272,9 @@ ss_status store_begin_read(struct store *store, const struct replay *replay, str
     /* While this process has the write lock, it is at or past the anchor. */
     bool current = store->loaded && store->write_locked;
 
+    /* No other process can reuse a slot, so there is none to tell. */
+    if (current && store->held)
+        return check_alive(store, error);
     if (is_in_a_burst(store) && store->read_lock == store->header.commit && (current || looks_current(store)))
         return SS_OK;
     store->recent_reads += store->is_ticked && store->recent_reads <= READS_IN_A_BURST;

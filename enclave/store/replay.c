@@ -116,7 +116,7 @@ ss_status replay_log(struct store *store, const struct anchor_value *target, con
         return status;
     if (scan.flaw || memcmp(&scan.at.value, target, sizeof *target) != 0)
         return explain_flaw(store, &scan, target->commit, error);
-    store->end = scan.at;
+    set_end(store, scan.at);
     return SS_OK;
 }
 

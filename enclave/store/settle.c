@@ -81,6 +81,16 @@ bool store_is_settled(const struct store *store)
     return !store->dead && store->pending_commit <= store->anchored_commit;
 }
 
+uint64_t store_anchored_commit(const struct store *store)
+{
+    return store->anchored_commit;
+}
+
+const struct ss_error *store_cause_of_death(const struct store *store)
+{
+    return store->dead ? &store->cause_of_death : NULL;
+}
+
 static ss_status settle_pending(struct store *store, struct ss_error *error)
 {
     lock_acquire(&store->pending_lock);

@@ -5,7 +5,7 @@
  * that the anchored state needs is ever overwritten. After a failed sync or anchor move, every call fails.
  *
  * A violation is sent to the violation log here. The caller lets one thread in at a time, but for
- * store_settle and store_is_settled, which any thread may call at any time. */
+ * store_facts and the calls of settle.c, which any thread may make at any time. */
 #pragma once
 
 #include "common/wire.h"
@@ -38,18 +38,20 @@ ss_status store_open(const char *path, const struct store_access *access, struct
  */
 ss_status store_create(const char *path, const struct secret *secret, bool encrypts, struct store **store,
                        struct ss_error *error);
-/* The same with the key slots of `source` and a new key: a backup of a database, or a database from a backup.
- */
-ss_status store_create_copy(const char *path, const struct store *source, struct store **store,
+/* The same with the key slots and the annex of `source`, which is being read, and a new key: a backup of a
+ * database, or a database from a backup. */
+ss_status store_create_copy(const char *path, struct store *source, struct store **store,
                             struct ss_error *error);
 void store_close(struct store *store);
 
+/* What `header` and `key_name` point to is for the one thread that is let in. */
 struct store_facts {
     const char *path;
     const struct header *header; /* the live checkpoint's; only the host's word until the first read */
     uint64_t commit;
     bool writable;
     bool log_name_is_taken;  /* by some other file, so commits are slower */
+    bool lost_annex;         /* an adoption found it damaged, and went on without it */
     const uint8_t *key_name; /* of the slot that opened it */
 };
 
@@ -73,6 +75,12 @@ bool store_await_turn(struct store *store, uint32_t microseconds);
 /* Lets other processes write, unless commits are unsettled or pages are loose. */
 void store_end_write(struct store *store);
 bool store_has_written(const struct store *store);
+/* Within a write: settles, and keeps the write lock until the store is closed. */
+ss_status store_hold(struct store *store, struct ss_error *error);
+bool store_is_held(const struct store *store);
+/* For a store that is held: dies of a violation if its anchor has moved. It waits for no commit that is under
+ * way, since that finds out by itself. */
+void store_watch_anchor(struct store *store);
 
 /* pages.c. A page is loose from when it is put until a checkpoint keeps it. Other processes take its slot for
  * free, so the map must be checkpointed or dropped before they may write. */
@@ -94,38 +102,48 @@ void store_log_abandon(struct store *store);
 bool store_log_is_empty(const struct store *store);
 /* The log was cut short, and only a checkpoint can save the commits that were in it. */
 bool store_log_is_lost(const struct store *store);
-/* Syncs and anchors every commit logged so far. Callers that arrive meanwhile share the next round. */
+
+/* settle.c. Syncs and anchors every commit logged so far. Callers that arrive meanwhile share the next round.
+ */
 ss_status store_settle(struct store *store, struct ss_error *error);
 bool store_is_settled(const struct store *store);
+uint64_t store_anchored_commit(const struct store *store);
+/* NULL while it lives. */
+const struct ss_error *store_cause_of_death(const struct store *store);
 
 /* checkpoint.c. Once every page of the map has been put: plan, leave out the pages that only older snapshots
  * use, and write. The checkpoint is a commit, and is settled when this returns. */
 ss_status store_plan_checkpoint(struct store *store, struct ss_error *error);
 void store_leave_out(struct store *store, const struct page_ref *ref);
-ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct ss_error *error);
+/* `callers_lock`, unless NULL, is released during the syncs. Other threads may then get and release pages,
+ * but put none. */
+ss_status store_write_checkpoint(struct store *store, const struct map_root *map, struct lock *callers_lock,
+                                 struct ss_error *error);
 /* After a checkpoint: the slot from which pages should move down for the file to shrink, or 0 if it is small
  * already or an older reader needs it as it is. */
 uint64_t store_shrink_limit(struct store *store);
 /* Gives back an empty log and the free slots at the file's end; with `wipes`, zeroes the other free ones.
  * False if a reader, or a failure, left some as they were. */
 bool store_trim(struct store *store, bool wipes);
-/* Checks what reading every page does not: the file's size, its free list and, for a backup, both headers.
+/* Checks what reading every page does not: the file's size, its free list, its annex and, for a backup, both
+ * headers.
  * `*notice` is NULL, or a remark for the user. */
 ss_status store_check(struct store *store, const char **notice, struct ss_error *error);
 
-/* The annex is a few bytes that are kept beside the pages, out of SQL's reach, and encrypted in every mode.
- * Backups and adoptions keep it. */
-enum {
-    ANNEX_BYTES_MAX = 256 * 1024
-};
+/* annex.c. The annex is up to ANNEX_BYTES_MAX that are kept beside the pages, out of SQL's reach, and
+ * encrypted in every mode. Backups and adoptions keep it. Within a read; `*annex` is valid until the store's
+ * next call. */
+ss_status store_annex(struct store *store, struct reader *annex, struct ss_error *error);
 
 struct annex_editor {
-    /* Under the write lock: writes the new annex from the current one. A failure changes nothing. */
+    /* Under the write lock: writes the new annex from the current one. A failure changes nothing. It
+     * must not call the store, or the VME that the store is in. */
     ss_status (*edit)(struct annex_editor *editor, struct reader current, struct writer *next,
                       struct ss_error *error);
 };
 
-/* keys.c. A change takes effect with the next checkpoint. If that fails, the store must be unloaded. */
+/* keys.c. A change takes effect with the next checkpoint. If either fails, the change must be undone
+ * or, if it rotates or adopts, the store unloaded. */
 struct key_change {
     const struct secret *add;
     const char *label;
@@ -138,3 +156,8 @@ struct key_change {
 };
 
 ss_status store_change_keys(struct store *store, const struct key_change *change, struct ss_error *error);
+void store_undo_change(struct store *store);
+/* Once a change with `only_added` has taken effect. */
+void store_take_secret(struct store *store, const struct secret *secret);
+/* Within a read. */
+bool store_has_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES]);

@@ -115,7 +115,8 @@ bool store_await_turn(struct store *store, uint32_t microseconds)
 
 void store_end_write(struct store *store)
 {
-    bool is_done = store->write_locked && (store->dead || (!store->loose && store_is_settled(store)));
+    bool is_done =
+        store->write_locked && !store->held && (store->dead || (!store->loose && store_is_settled(store)));
 
     if (!is_done && !store->has_turn)
         return;
@@ -127,4 +128,32 @@ void store_end_write(struct store *store)
 bool store_has_written(const struct store *store)
 {
     return store->has_written && store->anchored_commit;
+}
+
+ss_status store_hold(struct store *store, struct ss_error *error)
+{
+    if (store_settle(store, error))
+        return error->status;
+    store->held = true;
+    return SS_OK;
+}
+
+bool store_is_held(const struct store *store)
+{
+    return store->held;
+}
+
+/* An anchor that cannot be read proves nothing, and is looked at again next time. */
+void store_watch_anchor(struct store *store)
+{
+    struct anchor_value value;
+    struct ss_error error;
+
+    if (!store->held || store->publishing || !store_is_settled(store))
+        return;
+    lock_acquire(&store->settling);
+    if (!store->anchor->read(store->anchor, store->id, ANCHOR_AS_IT_IS, &value, &error) &&
+        raise_alarm(store, check_still_held(store, &value, &error)))
+        die(store, &error);
+    lock_release(&store->settling);
 }

@@ -3,6 +3,7 @@
  * The map starts as the last checkpoint. Pages that the log holds live in the warm or the cold store, so that
  * a reader writes nothing. A write that outgrows the log sends its pages to free slots of the file instead,
  * and commits as a checkpoint; so no page is written twice, and the log has a bound. */
+#include "common/heap.h"
 #include "platform/untrusted.h"
 #include "vme/internal.h"
 
@@ -36,8 +37,16 @@ ss_status check_mode_suits(const struct vme_file *file, const struct vme_mode *m
         store_facts(vme_store(file)).path, mode->name);
 }
 
+/* Nobody reads a past version now, though some may have been kept for the anchor's sake. */
 static void drop_map(struct vme_file *file)
 {
+    while (file->oldest != file->committed) {
+        struct version *past = file->oldest;
+
+        file->oldest = past->newer;
+        tree_forget(&file->vme->pager, &past->replaced);
+        heap_free(past);
+    }
     tree_forget(&file->vme->pager, &file->pages);
     tree_forget(&file->vme->pager, &file->committed->replaced);
     file->size = file->committed->size = 0;
@@ -78,23 +87,73 @@ static ss_status replay_resize(void *context, uint64_t size, struct ss_error *er
     return status ? explain_locked(file->vme, status, error) : SS_OK;
 }
 
-ss_status durable_refresh(struct vme_file *file)
+uint64_t durable_latest(const struct vme_file *file)
+{
+    return vme_store(file) ? store_facts(vme_store(file)).commit : 0;
+}
+
+static bool is_held(const struct vme_file *file)
+{
+    return vme_store(file) && store_is_held(vme_store(file));
+}
+
+uint64_t durable_horizon(const struct vme_file *file)
+{
+    return is_held(file) ? vme_anchored_commit(file) : UINT64_MAX;
+}
+
+uint64_t vme_snapshot_commit(const struct vme_view *view)
+{
+    return view->snapshot ? view->snapshot->commit : 0;
+}
+
+uint64_t vme_anchored_commit(const struct vme_file *file)
+{
+    return vme_store(file) ? store_anchored_commit(vme_store(file)) : 0;
+}
+
+const struct ss_error *vme_cause_of_death(const struct vme_file *file)
+{
+    const struct ss_error *violation = vme_violation(file->vme);
+
+    return violation || !vme_store(file) ? violation : store_cause_of_death(vme_store(file));
+}
+
+static ss_status check_lives(const struct vme_file *file)
+{
+    const struct ss_error *cause = vme_cause_of_death(file);
+
+    if (!cause)
+        return SS_OK;
+    *failure_of(file) = *cause;
+    return noted(file, cause->status);
+}
+
+static ss_status refresh(struct vme_file *file)
 {
     const struct replay replay = { file, replay_restart, replay_put, replay_resize };
     struct ss_error error;
 
-    if (!vme_store(file))
-        return SS_OK;
     if (file->vme->pager.violated)
         return SS_VIOLATION;
     if (file->rollback_owed)
         forget_map(file);
-    if (!store_begin_read(vme_store(file), &replay, &error))
+    if (!store_begin_read(vme_store(file), &replay, &error)) {
+        file->committed->commit = durable_latest(file);
         return SS_OK;
+    }
     *failure_of(file) = error;
     forget_map(file);
     durable_relax(file);
     return noted(file, error.status);
+}
+
+/* A server's readers may overlap for ever, and must still hear that the store has died. */
+ss_status durable_begin_read(struct vme_file *file)
+{
+    if (vme_store(file) && !file->readers)
+        return refresh(file);
+    return is_held(file) ? check_lives(file) : SS_OK;
 }
 
 ss_status durable_begin_write(struct vme_file *file, bool to_close)
@@ -124,8 +183,9 @@ void durable_choose_spilling(struct vme_file *file)
     file->pages.spills = vme_store(file) && !store_can_log(vme_store(file), pages_changed(file));
 }
 
-ss_status checkpoint(struct vme_file *file, struct rewrite rewrite)
+static ss_status write_checkpoint(struct vme_file *file, struct rewrite rewrite, struct lock *to_release)
 {
+    struct ss_error error; /* the VME's own is not this thread's without the lock */
     struct pager *pager = &file->vme->pager;
     ss_status status = pager->violated ? SS_VIOLATION : tree_persist(pager, &file->pages, rewrite);
 
@@ -137,7 +197,26 @@ ss_status checkpoint(struct vme_file *file, struct rewrite rewrite)
         return status;
 
     struct map_root root = { .ref = file->pages.root, .height = file->pages.height, .size = file->size };
-    return noted(file, store_write_checkpoint(vme_store(file), &root, failure_of(file)));
+    if ((status = store_write_checkpoint(vme_store(file), &root, to_release, &error)))
+        *failure_of(file) = error;
+    return noted(file, status);
+}
+
+ss_status checkpoint(struct vme_file *file, struct rewrite rewrite)
+{
+    return write_checkpoint(file, rewrite, NULL);
+}
+
+/* The file has a writer throughout, so no other thread changes, refreshes or drops its map. Once the map is
+ * in the file it has no dirty page for a reader to evict. A failure to settle is met again under the lock. */
+static ss_status commit_by_checkpoint(struct vme_file *file)
+{
+    struct ss_error kept_by_the_store;
+
+    lock_release(&file->vme->lock);
+    store_settle(vme_store(file), &kept_by_the_store);
+    lock_acquire(&file->vme->lock);
+    return write_checkpoint(file, (struct rewrite){ 0 }, &file->vme->lock);
 }
 
 /* A node that moves with its children may find no room below, so it takes another pass. */
@@ -188,7 +267,7 @@ ss_status durable_commit(struct vme_file *file)
         return SS_OK;
     if (!file->shrinks && store_can_log(store, pages_changed(file)))
         return log_changes(file);
-    return checkpoint(file, (struct rewrite){ 0 });
+    return commit_by_checkpoint(file);
 }
 
 void vme_shrink_at_commit(struct vme_view *view)
@@ -237,6 +316,7 @@ ss_status vme_settle(struct vme_file *file, struct ss_error *error)
         *failure_of(file) = *error;
         noted(file, status);
     }
+    collect_versions(file);
     durable_relax(file);
     return vme_leave(file->vme, status);
 }
@@ -247,6 +327,9 @@ void vme_tick(struct vme *vme)
     for (struct vme_file *file = vme->files; file; file = file->next)
         if (vme_store(file)) {
             store_tick(vme_store(file));
+            store_watch_anchor(vme_store(file));
+            if (is_held(file))
+                check_lives(file);
             if (!file->readers)
                 store_end_read(vme_store(file));
         }

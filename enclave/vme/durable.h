@@ -19,7 +19,10 @@ ss_status vme_file_close(struct vme_file *file, bool *log_remains, struct ss_err
 /* NULL for a file in memory. */
 struct store *vme_store(const struct vme_file *file);
 ss_status vme_settle(struct vme_file *file, struct ss_error *error);
-/* store_tick, for each of its files. */
+/* NULL, or why the file answers nothing more: a violation, or a failed sync or anchor move. It takes no lock.
+ */
+const struct ss_error *vme_cause_of_death(const struct vme_file *file);
+/* store_tick, for each of its files. One that is held also looks at its anchor. */
 void vme_tick(struct vme *vme);
 /* Between tries at a write that was SS_BUSY: waits up to this long. The next try must follow. */
 void vme_await_turn(struct vme_file *file, uint32_t microseconds);
@@ -42,9 +45,9 @@ ss_status vme_read_annex(struct vme_file *file, struct writer *annex, struct ss_
 /* Whether the 32 bytes open one of its recovery slots. */
 bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES]);
 
-/* A commit of its own, settled whatever PRAGMA synchronous says. SS_BUSY while the file has a view, or
- * another process is writing. `*leaves_old_pages` if a reader kept the pages under the old key from being
- * wiped. */
+/* A commit of its own, settled whatever PRAGMA synchronous says. SS_BUSY while another view or process
+ * is writing and, if it rotates or adopts, while the file has any view. `*leaves_old_pages` if a reader kept
+ * the pages under the old key from being wiped. */
 ss_status vme_change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages,
                           struct ss_error *error);
 /* Makes a store from store_create or store_create_copy a database, with the pages of a snapshot if one is

@@ -10,6 +10,7 @@
 struct version {
     struct tree replaced; /* its pages that changed before the next version in the list */
     uint64_t size;
+    uint64_t commit; /* the store's number for it */
     unsigned readers;
     struct version *newer;
 };
@@ -29,11 +30,16 @@ struct vme_file {
     bool shrinks;            /* the writer's commit is to leave the database's file small */
 };
 
+enum {
+    STATUS_COUNT = SS_REFUSED + 1
+};
+
 struct vme {
     struct pager pager;
     struct lock lock;
     uint64_t warm_size;
     struct vme_file *files;
+    struct ss_error last_failures[STATUS_COUNT]; /* another thread may fail before this one asks why */
 };
 
 static inline uint64_t pages_in(uint64_t bytes)
@@ -50,6 +56,8 @@ static inline ss_status vme_enter(struct vme *vme)
 
 static inline ss_status vme_leave(struct vme *vme, ss_status status)
 {
+    if (status && (unsigned)status < STATUS_COUNT && vme->pager.failure.status == status)
+        vme->last_failures[status] = vme->pager.failure;
     lock_release(&vme->lock);
     return status;
 }
@@ -58,17 +66,25 @@ static inline ss_status vme_leave(struct vme *vme, ss_status status)
 ss_status version_find(struct vme_file *file, struct version *version, uint64_t index, struct tree **tree);
 /* Before the writer first changes a committed page, moves that page out of its way. */
 ss_status version_preserve(struct vme_file *file, uint64_t index, bool *moved);
+/* Frees the past versions that nobody reads, or may yet be given. */
+void collect_versions(struct vme_file *file);
+/* vme_begin_read, for a caller that has the lock. */
+ss_status begin_read_locked(struct vme_view *view);
 
 ss_status explain_locked(const struct vme *vme, ss_status status, struct ss_error *error);
 
 /* durable.c: a file's store, as its views come and go. Each does nothing for a file that has none. */
 ss_status check_mode_suits(const struct vme_file *file, const struct vme_mode *mode, struct ss_error *error);
-/* Before the first of its readers. */
-ss_status durable_refresh(struct vme_file *file);
+/* Before each of its readers. */
+ss_status durable_begin_read(struct vme_file *file);
+/* The commit number of its latest state. */
+uint64_t durable_latest(const struct vme_file *file);
+/* The last commit that an `anchored_only` view may see. */
+uint64_t durable_horizon(const struct vme_file *file);
 ss_status durable_begin_write(struct vme_file *file, bool to_close);
 /* Before each change: a write that has outgrown the log goes straight to the file. */
 void durable_choose_spilling(struct vme_file *file);
-/* Before and after the commit is published. */
+/* Before and after the commit is published. The first lets readers in while it waits for the disk. */
 ss_status durable_commit(struct vme_file *file);
 void durable_committed(struct vme_file *file);
 /* Gives up the locks, and the loose pages, that no view needs any longer. */

@@ -73,22 +73,109 @@ ss_status vme_file_close(struct vme_file *file, bool *log_remains, struct ss_err
     return status;
 }
 
+ss_status vme_hold(struct vme_file *file, struct ss_error *error)
+{
+    struct vme_view view = { .file = file };
+    struct pager *pager = &file->vme->pager;
+    ss_status status = vme_store(file) ? vme_begin_read(&view) : SS_OK;
+
+    if (view.snapshot && !(status = vme_begin_write(&view))) {
+        lock_acquire(&file->vme->lock);
+        status = vme_leave(file->vme, pager_note(pager, store_hold(vme_store(file), &pager->failure)));
+    }
+    if (status)
+        vme_explain(file->vme, status, error);
+    vme_end_read(&view);
+    return status;
+}
+
+/* Takes the lock, whatever it returns, and brings the store up to date. */
+static ss_status enter_store(struct vme_view *view, struct ss_error *error)
+{
+    ss_status status = vme_enter(view->file->vme);
+
+    if (!status && !vme_store(view->file))
+        return ss_fail(error, SS_INVALID, "a database in memory has no keys and no users");
+    if (status || (status = begin_read_locked(view)))
+        explain_locked(view->file->vme, status, error);
+    return status;
+}
+
+static ss_status leave_store(struct vme_view *view, ss_status status)
+{
+    lock_release(&view->file->vme->lock);
+    vme_end_read(view);
+    return status;
+}
+
+/* For the result of a store's call that was given `error`. */
+static ss_status note_failure(struct vme *vme, ss_status status, const struct ss_error *error)
+{
+    if (status)
+        vme->pager.failure = *error;
+    return pager_note(&vme->pager, status);
+}
+
+ss_status vme_read_header(struct vme_file *file, struct header *header, uint64_t *commit,
+                          struct ss_error *error)
+{
+    struct vme_view view = { .file = file };
+    ss_status status = enter_store(&view, error);
+
+    if (!status) {
+        *header = *store_facts(vme_store(file)).header;
+        *commit = header->flags & HEADER_BACKUP ? header->commit : vme_anchored_commit(file);
+    }
+    return leave_store(&view, status);
+}
+
+ss_status vme_read_annex(struct vme_file *file, struct writer *annex, struct ss_error *error)
+{
+    struct vme_view view = { .file = file };
+    struct reader kept;
+    ss_status status = enter_store(&view, error);
+
+    if (!status && !(status = note_failure(file->vme, store_annex(vme_store(file), &kept, error), error))) {
+        write_bytes(annex, kept.next, kept.left);
+        status = annex->failed ? explain_locked(file->vme, SS_NOMEM, error) : SS_OK;
+    }
+    return leave_store(&view, status);
+}
+
+bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES])
+{
+    struct vme_view view = { .file = file };
+    struct ss_error unreported;
+    bool opens = !enter_store(&view, &unreported) && store_has_recovery_key(vme_store(file), key);
+
+    leave_store(&view, SS_OK);
+    return opens;
+}
+
+/* A past version may have pages under the old key, so none may outlive a rotation. */
 static ss_status change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages)
 {
     struct pager *pager = &file->vme->pager;
-    bool rotates = change->rotates || change->remove;
+    struct store *store = vme_store(file);
+    bool rotates = change->rotates || change->remove, is_alone = rotates || change->adopts;
 
-    if (file->readers > 1)
+    if (is_alone && file->readers > 1)
         return ss_fail(&pager->failure, SS_BUSY,
                        "the database is in use: finish the transaction, then try again");
 
-    ss_status status = store_settle(vme_store(file), &pager->failure);
-    if (status || (status = store_change_keys(vme_store(file), change, &pager->failure)) ||
+    ss_status status = store_settle(store, &pager->failure);
+    collect_versions(file);
+    if (status || (status = store_change_keys(store, change, &pager->failure)) ||
         (status = checkpoint(file, (struct rewrite){ .all = rotates }))) {
-        forget_map(file);
-        store_trim(vme_store(file), false);
+        store_undo_change(store);
+        if (is_alone) {
+            forget_map(file);
+            store_trim(store, false);
+        }
         return pager_note(pager, status);
     }
+    if (change->only_added)
+        store_take_secret(store, change->add);
     *leaves_old_pages = rotates && !compact(file, true);
     return SS_OK;
 }
@@ -102,10 +189,12 @@ ss_status vme_change_keys(struct vme_file *file, const struct key_change *change
     *leaves_old_pages = false;
     if (!status && !(status = vme_begin_write(&view))) {
         lock_acquire(&file->vme->lock);
-        status = vme_leave(file->vme, change_keys(file, change, leaves_old_pages));
-    }
-    if (status)
+        if ((status = change_keys(file, change, leaves_old_pages)))
+            explain_locked(file->vme, status, error);
+        lock_release(&file->vme->lock);
+    } else {
         vme_explain(file->vme, status, error);
+    }
     vme_end_read(&view);
     return status;
 }

@@ -2,7 +2,8 @@
  *
  * The writer never changes a committed page: it first moves it to the committed version's `replaced` tree,
  * where readers find it and whence a rollback takes it back. Every page thus has one owner, and a commit is a
- * pointer swap. Only versions that someone reads are kept. */
+ * pointer swap. Only versions that someone reads are kept and, for a file that is held, those from the latest
+ * anchored one on. */
 #include "common/heap.h"
 #include "vme/internal.h"
 
@@ -102,16 +103,23 @@ static ss_status hand_over(struct pager *pager, struct tree *from, struct tree *
     return status;
 }
 
-/* Frees the past versions that nobody reads. One that cannot be freed now stays whole until the next call. */
-static void collect(struct vme_file *file)
+/* The anchor may yet stop at any commit past the horizon. */
+static bool is_superseded(const struct version *version, uint64_t horizon)
 {
+    return version->newer->commit <= horizon || version->newer->commit == version->commit;
+}
+
+/* One that cannot be freed now stays whole until the next call. */
+void collect_versions(struct vme_file *file)
+{
+    uint64_t horizon = durable_horizon(file);
     struct pager *pager = &file->vme->pager;
     struct version *older = NULL;
 
     for (struct version **link = &file->oldest; *link != file->committed;) {
         struct version *version = *link;
 
-        if (version->readers ||
+        if (version->readers || !is_superseded(version, horizon) ||
             (older && (pager->violated || hand_over(pager, &version->replaced, &older->replaced, false)))) {
             older = version;
             link = &version->newer;
@@ -136,18 +144,33 @@ static ss_status settle_rollback(struct vme_file *file)
     return SS_OK;
 }
 
-ss_status vme_begin_read(struct vme_view *view)
+static struct version *latest_anchored(const struct vme_file *file)
+{
+    uint64_t horizon = durable_horizon(file);
+    struct version *version = file->oldest;
+
+    while (version->newer && version->newer->commit <= horizon)
+        version = version->newer;
+    return version;
+}
+
+ss_status begin_read_locked(struct vme_view *view)
 {
     struct vme_file *file = view->file;
+    ss_status status = durable_begin_read(file);
 
-    lock_acquire(&file->vme->lock);
-    ss_status status = file->readers ? SS_OK : durable_refresh(file);
     if (!status) {
-        view->snapshot = file->committed;
+        view->snapshot = view->anchored_only ? latest_anchored(file) : file->committed;
         view->snapshot->readers++;
         file->readers++;
     }
-    return vme_leave(file->vme, status);
+    return status;
+}
+
+ss_status vme_begin_read(struct vme_view *view)
+{
+    lock_acquire(&view->file->vme->lock);
+    return vme_leave(view->file->vme, begin_read_locked(view));
 }
 
 void vme_end_read(struct vme_view *view)
@@ -159,7 +182,7 @@ void vme_end_read(struct vme_view *view)
     view->snapshot->readers--;
     view->snapshot = NULL;
     view->file->readers--;
-    collect(view->file);
+    collect_versions(view->file);
     durable_relax(view->file);
     lock_release(&view->file->vme->lock);
 }
@@ -196,13 +219,14 @@ static void publish(struct vme_view *view)
     struct vme_file *file = view->file;
 
     file->upcoming->size = file->size;
+    file->upcoming->commit = durable_latest(file);
     file->upcoming->readers = 1;
     file->committed->readers--;
     file->committed->newer = file->upcoming;
     view->snapshot = file->committed = file->upcoming;
     file->upcoming = NULL;
     end_write(view);
-    collect(file);
+    collect_versions(file);
     durable_committed(file);
 }
 
@@ -213,7 +237,7 @@ ss_status vme_commit(struct vme_view *view)
     if (!status && view->writing && !(status = view->file->write_failure) &&
         !(status = durable_commit(view->file)))
         publish(view);
-    lock_release(&view->file->vme->lock);
+    vme_leave(view->file->vme, status);
     vme_rollback(view);
     return status;
 }

@@ -195,6 +195,8 @@ ss_status explain_locked(const struct vme *vme, ss_status status, struct ss_erro
         *error = *vme_violation(vme);
     else if (vme->pager.failure.status == status)
         *error = vme->pager.failure;
+    else if (status && (unsigned)status < STATUS_COUNT && vme->last_failures[status].status)
+        *error = vme->last_failures[status];
     else
         ss_fail(error, status, "the VME ran out of trusted memory");
     return error->status;

@@ -54,5 +54,5 @@ ss_status vme_purge(struct vme *vme, struct ss_error *error);
 struct vme_stats vme_stats(struct vme *vme);
 /* The first violation, or NULL. */
 const struct ss_error *vme_violation(const struct vme *vme);
-/* Says in words why the last file call failed, and returns its status. */
+/* Says in words why the last file call to fail with `status` did so, and returns that. */
 ss_status vme_explain(struct vme *vme, ss_status status, struct ss_error *error);
