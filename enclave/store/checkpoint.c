@@ -22,7 +22,7 @@ void store_leave_out(struct store *store, const struct page_ref *ref)
 static ss_status write_header(struct store *store, unsigned place, const uint8_t *block,
                               struct ss_error *error)
 {
-    int64_t result = host_file_write(store->file, place * HEADER_BYTES, block, HEADER_BYTES);
+    int64_t result = medium_write(store->file, place * HEADER_BYTES, block, HEADER_BYTES);
 
     return host_status(result, error) ? die(store, error) : SS_OK;
 }
@@ -110,7 +110,7 @@ static bool wipe_free_slots(struct store *store)
 
     for (uint64_t slot = 0; slot < store->space.count && wiped; slot++)
         if (space_is_free(&store->space, slot))
-            wiped = host_file_write(store->file, slot_offset(slot), zeroes, PAGE_BYTES) >= 0;
+            wiped = medium_write(store->file, slot_offset(slot), zeroes, PAGE_BYTES) >= 0;
     lock_acquire(&store->settling);
     wiped = wiped && !sync_or_die(store, store->file, FILE_SYNC, &error);
     lock_release(&store->settling);
@@ -123,10 +123,10 @@ bool store_trim(struct store *store, bool wipes)
 
     if (!store->write_locked || store->dead)
         return false;
-    if (store_log_is_empty(store) && host_file_call(store->file, FILE_IS_IN_PLACE, 0) > 0 &&
+    if (store_log_is_empty(store) && medium_call(store->file, FILE_IS_IN_PLACE, 0) > 0 &&
         !look_at_log_name(store, &only_keeps_the_log) && !store->log_name_is_taken) {
         close_log(store);
-        host_file_call(store->file, FILE_REMOVE_LOG, 0);
+        medium_call(store->file, FILE_REMOVE_LOG, 0);
     }
     if (has_older_readers(store))
         return false;
@@ -134,8 +134,8 @@ bool store_trim(struct store *store, bool wipes)
 
     uint64_t end = slot_offset(store->space.count > store->header.slot_count ? store->space.count
                                                                              : store->header.slot_count);
-    if (host_file_call(store->file, FILE_SIZE, 0) > (int64_t)end &&
-        host_file_call(store->file, FILE_TRUNCATE, end) < 0)
+    if (medium_call(store->file, FILE_SIZE, 0) > (int64_t)end &&
+        medium_call(store->file, FILE_TRUNCATE, end) < 0)
         return false;
     return !wipes || wipe_free_slots(store);
 }

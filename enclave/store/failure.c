@@ -37,7 +37,7 @@ ss_status raise_alarm(struct store *store, ss_status status)
 ss_status store_report_damage(struct store *store, uint64_t first_page, uint64_t last_page,
                               struct ss_error *error)
 {
-    int64_t size = host_file_call(store->file, FILE_SIZE, 0);
+    int64_t size = medium_call(store->file, FILE_SIZE, 0);
     bool cut = size >= 0 && (uint64_t)size < slot_offset(store->header.slot_count);
     char pages[80], what[SS_MESSAGE_MAX / 2];
 

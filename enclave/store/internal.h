@@ -51,7 +51,8 @@ struct store {
     char shown_path[SHOWN_PATH_MAX]; /* quoted for a shell, where that is needed */
     char arguments[SHOWN_PATH_MAX +
                    sizeof " --key-file FILE"]; /* for a command that opens it in the same way */
-    int64_t file, log;
+    struct medium file;
+    int64_t log;
     bool writable, log_writable;
     uint8_t id[DATABASE_ID_BYTES];
     const struct anchor *anchor; /* NULL for a backup, and for a database that is yet to be adopted */
@@ -137,7 +138,7 @@ ss_status store_was_moved(const struct store *store, struct ss_error *error);
 ss_status check_alive(const struct store *store, struct ss_error *error);
 
 /* settle.c. The caller holds `settling`. Any failure kills the store. */
-ss_status sync_or_die(struct store *store, int64_t file, enum file_call call, struct ss_error *error);
+ss_status sync_or_die(struct store *store, struct medium file, enum file_call call, struct ss_error *error);
 ss_status move_anchor(struct store *store, const struct anchor_value *next, struct ss_error *error);
 ss_status die(struct store *store, struct ss_error *error);
 /* These take the locks that they need. */

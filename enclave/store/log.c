@@ -59,7 +59,7 @@ ss_status look_at_log_name(struct store *store, struct ss_error *error)
 {
     static const uint8_t zeroes[LOG_LABEL_BYTES];
     uint8_t label[LOG_LABEL_BYTES] = { 0 };
-    int64_t log = store->end.offset ? HOST_MISSING : host_file_call(store->file, FILE_OPEN_LOG, 0);
+    int64_t log = store->end.offset ? HOST_MISSING : medium_call(store->file, FILE_OPEN_LOG, 0);
     ss_status status = log == HOST_MISSING
                            ? SS_OK
                            : host_status(log < 0 ? log : host_file_read(log, 0, label, sizeof label), error);
@@ -95,7 +95,7 @@ static ss_status open_to_append(struct store *store, struct ss_error *error)
     if (store->log_writable && store->end.offset)
         return SS_OK;
     close_log(store);
-    if (host_status(store->log = host_file_call(store->file, FILE_OPEN_LOG, 1), error))
+    if (host_status(store->log = medium_call(store->file, FILE_OPEN_LOG, 1), error))
         return error->status;
     store->log_writable = true;
     store->log_is_new = !store->end.offset;

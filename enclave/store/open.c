@@ -35,7 +35,9 @@ static void show_arguments(struct store *store)
              flags[store->secret.kind]);
 }
 
-static ss_status open_file(const char *path, bool to_write, struct store **opened, struct ss_error *error)
+/* With an `inner` file, `path` is only for messages. */
+static ss_status open_file(const char *path, struct inner_file *inner, bool to_write, struct store **opened,
+                           struct ss_error *error)
 {
     struct store *store = *opened = heap_zeroed(sizeof *store);
 
@@ -43,7 +45,8 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
         store_no_memory(error);
         return SS_NOMEM;
     }
-    store->file = store->log = NO_FILE;
+    store->file = (struct medium){ NO_FILE, inner };
+    store->log = NO_FILE;
     store->read_lock = NO_READ_LOCK;
     lock_init(&store->pending_lock, false);
     lock_init(&store->settling, false);
@@ -52,10 +55,10 @@ static ss_status open_file(const char *path, bool to_write, struct store **opene
     memcpy(store->path, path, strlen(path));
     show_path(path, store->shown_path);
     show_arguments(store);
-    if (host_status(store->file = host_file_open(path, to_write), error))
+    if (!inner && host_status(store->file.handle = host_file_open(path, to_write), error))
         return error->status;
     store->slots.file = store->file;
-    store->writable = to_write && host_file_call(store->file, FILE_IS_WRITABLE, 0) > 0;
+    store->writable = to_write && medium_call(store->file, FILE_IS_WRITABLE, 0) > 0;
     return SS_OK;
 }
 
@@ -64,8 +67,8 @@ void store_close(struct store *store)
     if (!store)
         return;
     close_log(store);
-    if (store->file >= 0)
-        host_file_call(store->file, FILE_CLOSE, 0);
+    if (store->file.handle >= 0)
+        medium_call(store->file, FILE_CLOSE, 0);
     keys_destroy(&store->keys[0]);
     keys_destroy(&store->keys[1]);
     space_clear(&store->space);
@@ -87,7 +90,7 @@ static ss_status keep_if_opened(ss_status status, struct store **store)
 
 ss_status read_headers(const struct store *store, struct header_pair *pair, struct ss_error *error)
 {
-    int64_t size = host_file_read(store->file, 0, pair->blocks[0], sizeof pair->blocks);
+    int64_t size = medium_read(store->file, 0, pair->blocks[0], sizeof pair->blocks);
 
     if (size < 0)
         return host_status(size, error);
@@ -188,7 +191,7 @@ ss_status store_open(const char *path, const struct store_access *access, struct
 {
     bool to_write = access->purpose == PURPOSE_WRITE || access->purpose == PURPOSE_ADOPT ||
                     access->purpose == PURPOSE_SERVE || access->purpose == PURPOSE_MANAGE;
-    ss_status status = open_file(path, to_write, store, error);
+    ss_status status = open_file(path, NULL, to_write, store, error);
 
     if (!status) {
         (*store)->secret = *access->secret;
@@ -198,7 +201,7 @@ ss_status store_open(const char *path, const struct store_access *access, struct
     }
     /* No anchor would show a commit that came between reading the log and taking the lock. */
     if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable) {
-        host_file_call((*store)->file, FILE_AWAIT_WRITE, TURN_MICROSECONDS);
+        medium_call((*store)->file, FILE_AWAIT_WRITE, TURN_MICROSECONDS);
         status = lock_to_write(*store, error);
     }
     return keep_if_opened(status, store);
@@ -207,7 +210,7 @@ ss_status store_open(const char *path, const struct store_access *access, struct
 /* Nobody else knows of the file, so it counts as locked, loaded and all loose. */
 static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_error *error)
 {
-    int64_t size = host_file_call(store->file, FILE_SIZE, 0);
+    int64_t size = medium_call(store->file, FILE_SIZE, 0);
 
     if (size < 0)
         return host_status(size, error);
@@ -227,7 +230,7 @@ static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_err
 ss_status store_create(const char *path, const struct secret *secret, bool encrypts, struct store **store,
                        struct ss_error *error)
 {
-    ss_status status = open_file(path, true, store, error);
+    ss_status status = open_file(path, NULL, true, store, error);
 
     if (!status && !(status = start_afresh(*store, encrypts ? HEADER_ENCRYPTED : 0, error)))
         status = store_change_keys(*store, &(struct key_change){ .add = secret, .label = "" }, error);
@@ -254,8 +257,19 @@ static ss_status start_as_copy(struct store *store, struct store *source, struct
 ss_status store_create_copy(const char *path, struct store *source, struct store **store,
                             struct ss_error *error)
 {
-    ss_status status = open_file(path, true, store, error);
+    ss_status status = open_file(path, NULL, true, store, error);
 
+    return keep_if_opened(status ? status : start_as_copy(*store, source, error), store);
+}
+
+ss_status store_create_backup(struct inner_file *file, struct store *source, struct store **store,
+                              struct ss_error *error)
+{
+    *store = NULL;
+    if (source->is_backup)
+        return ss_fail(error, SS_INVALID, "%s is a backup already", source->shown_path);
+
+    ss_status status = open_file("backup", file, true, store, error);
     return keep_if_opened(status ? status : start_as_copy(*store, source, error), store);
 }
 

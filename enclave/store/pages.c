@@ -6,7 +6,7 @@
 /* If the host cannot tell, there may be some. */
 bool has_older_readers(const struct store *store)
 {
-    return host_file_call(store->file, FILE_HAS_OLDER_READERS, store->header.commit) != 0;
+    return medium_call(store->file, FILE_HAS_OLDER_READERS, store->header.commit) != 0;
 }
 
 /* A reader of an older checkpoint may use any slot that this one calls free, even past its last. */

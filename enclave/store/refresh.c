@@ -33,8 +33,8 @@ static ss_status look_for_header(const struct store *store, bool *in_place, stru
 
     *in_place = false;
     for (unsigned copy = 0; copy < 2 && !*in_place && size >= 0; copy++) {
-        size = host_file_read(store->file, (store->header.place ^ copy) * HEADER_BYTES + HEADER_DIGEST_AT,
-                              digest, sizeof digest);
+        size = medium_read(store->file, (store->header.place ^ copy) * HEADER_BYTES + HEADER_DIGEST_AT,
+                           digest, sizeof digest);
         *in_place = size == sizeof digest && memcmp(digest, store->end.value.header, sizeof digest) == 0;
     }
     return host_status(size, error);
@@ -230,7 +230,7 @@ static ss_status follow_anchor(struct store *store, const struct replay *replay,
 
 static ss_status lock_to_read(struct store *store, uint64_t checkpoint, struct ss_error *error)
 {
-    ss_status status = host_status(host_file_call(store->file, FILE_LOCK_READ, checkpoint), error);
+    ss_status status = host_status(medium_call(store->file, FILE_LOCK_READ, checkpoint), error);
 
     store->read_lock = status ? 0 : checkpoint;
     return status;
@@ -242,8 +242,7 @@ static ss_status refresh(struct store *store, const struct replay *replay, struc
         store->anchor ? follow_anchor(store, replay, error) : take_on_trust(store, replay, error);
 
     /* Its log now goes by another name, so what is missing from this one proves nothing. */
-    if (status == SS_VIOLATION && store->alarm.kind &&
-        host_file_call(store->file, FILE_IS_IN_PLACE, 0) == 0) {
+    if (status == SS_VIOLATION && store->alarm.kind && medium_call(store->file, FILE_IS_IN_PLACE, 0) == 0) {
         raise_alarm(store, SS_OK);
         status = store_was_moved(store, error);
     }
@@ -289,7 +288,7 @@ void store_end_read(struct store *store)
     if (is_in_a_burst(store) && store->read_lock == store->header.commit)
         return;
     if (store->read_lock != NO_READ_LOCK)
-        host_file_call(store->file, FILE_UNLOCK_READ, 0);
+        medium_call(store->file, FILE_UNLOCK_READ, 0);
     store->read_lock = NO_READ_LOCK;
 }
 

@@ -17,7 +17,7 @@ static ss_status open_to_read(struct store *store, struct ss_error *error)
     if (store->log >= 0 && store->end.offset)
         return SS_OK;
     close_log(store);
-    store->log = host_file_call(store->file, FILE_OPEN_LOG, 0);
+    store->log = medium_call(store->file, FILE_OPEN_LOG, 0);
     return store->log == HOST_MISSING ? SS_OK : host_status(store->log, error);
 }
 

@@ -25,11 +25,11 @@ ss_status die(struct store *store, struct ss_error *error)
     return error->status;
 }
 
-ss_status sync_or_die(struct store *store, int64_t file, enum file_call call, struct ss_error *error)
+ss_status sync_or_die(struct store *store, struct medium file, enum file_call call, struct ss_error *error)
 {
     if (check_alive(store, error))
         return error->status;
-    return host_status(host_file_call(file, call, 0), error) ? die(store, error) : SS_OK;
+    return host_status(medium_call(file, call, 0), error) ? die(store, error) : SS_OK;
 }
 
 /* This may run beside the store's other calls, so it leaves their alarm alone. */
@@ -97,7 +97,7 @@ static ss_status settle_pending(struct store *store, struct ss_error *error)
     struct anchor_value next = store->pending;
     lock_release(&store->pending_lock);
 
-    if (sync_or_die(store, store->log, FILE_SYNC, error) ||
+    if (sync_or_die(store, (struct medium){ .handle = store->log }, FILE_SYNC, error) ||
         (store->log_is_new && sync_or_die(store, store->file, FILE_SYNC_FOLDER, error)))
         return error->status;
     store->log_is_new = false;

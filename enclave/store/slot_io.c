@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "platform/host_files.h"
-
 enum {
     STRIDE_MAX = 4, /* a scan skips map nodes, and pages that are warm */
     READS_IN_A_SCAN = 3
@@ -30,7 +28,7 @@ ss_status slot_read(struct slot_io *io, uint64_t slot, bool afresh, const uint8_
         return SS_OK;
 
     size_t wanted = io->reads_in_order == READS_IN_A_SCAN ? sizeof io->ahead.pages : PAGE_BYTES;
-    int64_t size = host_file_read(io->file, slot_offset(slot), (uint8_t *)io->ahead.pages, wanted);
+    int64_t size = medium_read(io->file, slot_offset(slot), (uint8_t *)io->ahead.pages, wanted);
     io->ahead.first = slot;
     io->ahead.count = size < 0 ? 0 : (uint64_t)size / PAGE_BYTES;
     *page = find_in(&io->ahead, slot);
@@ -41,8 +39,8 @@ ss_status slot_flush(struct slot_io *io, struct ss_error *error)
 {
     struct slot_run *run = &io->unwritten;
 
-    if (run->count && host_status(host_file_write(io->file, slot_offset(run->first), (uint8_t *)run->pages,
-                                                  run->count * PAGE_BYTES),
+    if (run->count && host_status(medium_write(io->file, slot_offset(run->first), (uint8_t *)run->pages,
+                                               run->count * PAGE_BYTES),
                                   error))
         return error->status;
     run->count = 0;

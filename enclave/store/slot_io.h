@@ -2,6 +2,7 @@
  * bytes and vouches for none of them. Not thread-safe. */
 #pragma once
 
+#include "store/medium.h"
 #include "store/seal.h"
 
 enum {
@@ -15,7 +16,7 @@ struct slot_run {
 
 /* Set `file` and zero the rest. */
 struct slot_io {
-    int64_t file;
+    struct medium file;
     uint64_t last_read;
     unsigned reads_in_order;
     struct slot_run ahead, unwritten;

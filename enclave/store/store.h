@@ -10,6 +10,7 @@
 
 #include "common/wire.h"
 #include "store/header.h"
+#include "store/medium.h"
 
 struct store;
 
@@ -42,6 +43,9 @@ ss_status store_create(const char *path, const struct secret *secret, bool encry
  * database, or a database from a backup. */
 ss_status store_create_copy(const char *path, struct store *source, struct store **store,
                             struct ss_error *error);
+/* store_create_copy, for a backup that the host has no file for. `file` must outlive the store. */
+ss_status store_create_backup(struct inner_file *file, struct store *source, struct store **store,
+                              struct ss_error *error);
 void store_close(struct store *store);
 
 /* What `header` and `key_name` point to is for the one thread that is let in. */

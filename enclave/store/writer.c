@@ -6,7 +6,7 @@
 ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_present,
                      struct ss_error *error)
 {
-    int64_t size = host_file_call(store->file, FILE_SIZE, 0);
+    int64_t size = medium_call(store->file, FILE_SIZE, 0);
 
     if (size < 0)
         return host_status(size, error);
@@ -24,14 +24,14 @@ ss_status check_size(struct store *store, uint64_t slot_count, uint64_t *slots_p
 static ss_status mend_headers(struct store *store, struct ss_error *error)
 {
     uint8_t blocks[2][HEADER_BYTES] = { 0 };
-    ss_status status = host_status(host_file_read(store->file, 0, blocks[0], sizeof blocks), error);
+    ss_status status = host_status(medium_read(store->file, 0, blocks[0], sizeof blocks), error);
 
     for (unsigned place = 0; place < 2 && !status; place++) {
         if (memcmp(blocks[place], store->header_block, HEADER_BYTES) == 0)
             continue;
         lock_acquire(&store->settling);
         if (sync_or_die(store, store->file, FILE_SYNC, error) ||
-            host_status(host_file_write(store->file, place * HEADER_BYTES, store->header_block, HEADER_BYTES),
+            host_status(medium_write(store->file, place * HEADER_BYTES, store->header_block, HEADER_BYTES),
                         error) ||
             sync_or_die(store, store->file, FILE_SYNC, error))
             status = error->status;
@@ -54,7 +54,7 @@ static ss_status check_unchanged(struct store *store, struct ss_error *error)
 
 ss_status check_in_place(const struct store *store, struct ss_error *error)
 {
-    int64_t result = store->closing ? 1 : host_file_call(store->file, FILE_IS_IN_PLACE, 0);
+    int64_t result = store->closing ? 1 : medium_call(store->file, FILE_IS_IN_PLACE, 0);
 
     return result ? host_status(result, error) : store_was_moved(store, error);
 }
@@ -71,7 +71,7 @@ static ss_status take_over(struct store *store, struct ss_error *error)
 
 ss_status lock_to_write(const struct store *store, struct ss_error *error)
 {
-    int64_t result = host_file_call(store->file, FILE_LOCK_WRITE, 0);
+    int64_t result = medium_call(store->file, FILE_LOCK_WRITE, 0);
     struct ss_error holder;
 
     if (result != HOST_BUSY)
@@ -98,7 +98,7 @@ ss_status store_begin_write(struct store *store, bool to_close, struct ss_error 
     if (lock_to_write(store, error))
         return error->status;
     if (take_over(store, error)) {
-        host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
+        medium_call(store->file, FILE_UNLOCK_WRITE, 0);
         return error->status;
     }
     store->write_locked = store->has_written = true;
@@ -109,7 +109,7 @@ bool store_await_turn(struct store *store, uint32_t microseconds)
 {
     if (store->write_locked || store->has_turn || !store->writable)
         return false;
-    store->has_turn = host_file_call(store->file, FILE_AWAIT_WRITE, microseconds) >= 0;
+    store->has_turn = medium_call(store->file, FILE_AWAIT_WRITE, microseconds) >= 0;
     return true;
 }
 
@@ -120,7 +120,7 @@ void store_end_write(struct store *store)
 
     if (!is_done && !store->has_turn)
         return;
-    host_file_call(store->file, FILE_UNLOCK_WRITE, 0);
+    medium_call(store->file, FILE_UNLOCK_WRITE, 0);
     store->write_locked = store->has_turn = false;
 }
 

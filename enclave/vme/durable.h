@@ -50,9 +50,12 @@ bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BY
  * the pages under the old key from being wiped. */
 ss_status vme_change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages,
                           struct ss_error *error);
-/* Makes a store from store_create or store_create_copy a database, with the pages of a snapshot if one is
- * given. The store is still the caller's to
- * close. */
+/* Begins a read of the latest commit, with store_create_backup as of that commit, and waits until it is
+ * anchored. Whatever it returns, the caller ends the read and closes the store. */
+ss_status vme_begin_backup(struct vme_view *source, struct inner_file *file, struct store **store,
+                           struct ss_error *error);
+/* Makes a new store a database, with the pages of a snapshot, of any VME, if one is given. The store is still
+ * the caller's to close. */
 ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_view *source,
                          struct cancel *cancel, struct ss_error *error);
 /* store_check, within a read. */

@@ -95,7 +95,7 @@ static ss_status enter_store(struct vme_view *view, struct ss_error *error)
     ss_status status = vme_enter(view->file->vme);
 
     if (!status && !vme_store(view->file))
-        return ss_fail(error, SS_INVALID, "a database in memory has no keys and no users");
+        return ss_fail(error, SS_INVALID, "this takes a database that has a file, and this one is in memory");
     if (status || (status = begin_read_locked(view)))
         explain_locked(view->file->vme, status, error);
     return status;
@@ -199,17 +199,38 @@ ss_status vme_change_keys(struct vme_file *file, const struct key_change *change
     return status;
 }
 
-static ss_status copy_pages(const struct vme_view *source, struct vme_view *target, struct cancel *cancel)
+ss_status vme_begin_backup(struct vme_view *source, struct inner_file *file, struct store **store,
+                           struct ss_error *error)
+{
+    struct vme *vme = source->file->vme;
+
+    source->anchored_only = false;
+
+    ss_status status = enter_store(source, error);
+    if (!status)
+        status = note_failure(vme, store_create_backup(file, vme_store(source->file), store, error), error);
+    lock_release(&vme->lock);
+    return status ? status : vme_settle(source->file, error);
+}
+
+static ss_status explained(const struct vme_view *view, ss_status status, struct ss_error *error)
+{
+    return status ? vme_explain(view->file->vme, status, error) : SS_OK;
+}
+
+static ss_status copy_pages(const struct vme_view *source, struct vme_view *target, struct cancel *cancel,
+                            struct ss_error *error)
 {
     _Alignas(8) uint8_t page[PAGE_BYTES];
-    ss_status status = SS_OK;
 
-    for (uint64_t offset = 0; offset < vme_size(source) && !status; offset += PAGE_BYTES)
+    for (uint64_t offset = 0; offset < vme_size(source); offset += PAGE_BYTES) {
         if (is_cancelled(cancel))
-            status = SS_CANCELLED;
-        else if (!(status = vme_read(source, offset, page, PAGE_BYTES)))
-            status = vme_write(target, offset, page, PAGE_BYTES);
-    return status ? status : vme_truncate(target, vme_size(source));
+            return ss_fail(error, SS_CANCELLED, "interrupted");
+        if (explained(source, vme_read(source, offset, page, PAGE_BYTES), error) ||
+            explained(target, vme_write(target, offset, page, PAGE_BYTES), error))
+            return error->status;
+    }
+    return explained(target, vme_truncate(target, vme_size(source)), error);
 }
 
 ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_view *source,
@@ -220,12 +241,10 @@ ss_status vme_fill_store(struct vme *vme, struct store *store, const struct vme_
 
     if (status)
         return vme_explain(vme, status, error);
-    if (!(status = vme_begin_read(&target)) && !(status = vme_begin_write(&target)) &&
-        !(source && (status = copy_pages(source, &target, cancel))))
-        status = vme_commit(&target);
-    if (status)
-        status =
-            status == SS_CANCELLED ? ss_fail(error, status, "interrupted") : vme_explain(vme, status, error);
+    if ((status = vme_begin_read(&target)) || (status = vme_begin_write(&target)))
+        status = vme_explain(vme, status, error);
+    else if (!source || !(status = copy_pages(source, &target, cancel, error)))
+        status = explained(&target, vme_commit(&target), error);
     vme_end_read(&target);
     destroy_keeping_store(target.file);
     return status;
