@@ -94,10 +94,11 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     return SS_OK;
 }
 
+/* Each checkpoint writes the annex beside the last one, so there is room for two. */
 uint64_t store_shrink_limit(struct store *store)
 {
-    uint64_t used = space_used(&store->space) + annex_page_count(store->header.annex_size);
-    uint64_t slack = used / 64 + 2;
+    uint64_t annex = annex_page_count(store->header.annex_size), used = space_used(&store->space) + annex;
+    uint64_t slack = used / 64 + 2 + annex;
 
     return store->header.slot_count > used + slack && !has_older_readers(store) ? used + 1 : 0;
 }

@@ -40,7 +40,10 @@ void ocall_file_open(const char *path, uint32_t to_write, int64_t *result)
     if (!host_allows(CALL_OTHER))
         return;
     pthread_mutex_lock(&host_lock);
+    if (!*path) /* a nameless file */
+        disk_create(path);
     *result = open_handle(path, false, to_write);
+    disk_remove("");
     pthread_mutex_unlock(&host_lock);
 }
 

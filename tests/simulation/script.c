@@ -95,7 +95,7 @@ void kill_during(step *take, enum call call)
     assert_true(take_steps_in_danger((step *const[]){ take, NULL }, (struct fault){ KILL, 1, 1U << call }));
 }
 
-/* The file may keep a few free slots, and a page that lists them. */
+/* The file may keep a few free slots, a page that lists them, and room for a second annex. */
 static void require_no_leaked_slots(void)
 {
     const struct header *header = store_facts(vme_store(world.actor->database.file)).header;
@@ -103,6 +103,7 @@ static void require_no_leaked_slots(void)
 
     for (unsigned level = 0; level < header->map.height; level++)
         live += count = (count + FANOUT - 1) / FANOUT;
+    live += 2 * (uint64_t)((header->annex_size + ANNEX_BYTES_A_PAGE - 1) / ANNEX_BYTES_A_PAGE);
     assert_in_range((disk_find(DATABASE)->cached.size - 2 * HEADER_BYTES) / PAGE_BYTES, 1,
                     live + live / 64 + 3);
 }

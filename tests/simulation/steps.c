@@ -210,6 +210,32 @@ ss_status encrypt_file(struct user *user)
                         database_set_mode(&user->database, vme_default_mode, &user->error));
 }
 
+ss_status set_annex(struct user *user, size_t size)
+{
+    ss_status status = user_begin_write(user);
+
+    if (status)
+        return status;
+    vme_end_read(&user->view);
+
+    struct annex_draft draft = annex_draft(++world.annex_offered, size);
+    if (!(status = change_keys(user, (struct key_change){ .annex = &draft.editor }, world.has_guest)))
+        world.annex_acknowledged = draft.serial;
+    return status;
+}
+
+ss_status change_annex(struct user *user)
+{
+    return set_annex(user, 100 + world_below(3 * PAGE_BYTES));
+}
+
+ss_status hold_file(struct user *user)
+{
+    ss_status status = user_open(user);
+
+    return status ? status : vme_hold(user->database.file, &user->error);
+}
+
 ss_status close_file(struct user *user)
 {
     return user_close(user);

@@ -32,6 +32,11 @@ step remove_guest;
 step rotate;
 step encrypt_file;
 
+/* These leave the user's snapshot open. */
+ss_status set_annex(struct user *user, size_t size);
+step change_annex;
+step hold_file;
+
 step close_file;
 step be_killed;
 step lose_power;

@@ -42,6 +42,11 @@ SCRIPT(a_reader_in_another_process, { grow, close_file, commit_a_little, hold_sn
        .steps = { vacuum, rotate, switch_user, commit_a_little })
 SCRIPT(a_reader_in_the_same_process, { grow, close_file, commit_a_little, hold_snapshot },
        .steps = { vacuum, commit_a_little, release_snapshot, close_file })
+SCRIPT(changes_of_the_annex, { commit_a_little, hold_snapshot },
+       .steps = { change_annex, change_annex, vacuum })
+SCRIPT(keeping_the_annex, { commit_a_little, change_annex, close_file }, .steps = { rotate, back_up, adopt })
+SCRIPT(a_held_file, { commit_a_little, hold_file, defer },
+       .steps = { commit_a_little, commit_a_little, change_annex, commit_a_little, vacuum })
 SCRIPT(adoption, { commit_a_little, defer, commit_a_little }, .steps = { adopt, commit_a_little, adopt })
 SCRIPT(an_adoption_after_a_crash, { commit_a_little, leave_a_header_unanchored }, .steps = { adopt })
 SCRIPT(backup_and_restore, { grow, close_file, commit_a_little }, .steps = { back_up, restore })
@@ -53,7 +58,7 @@ static step *random_step(uint64_t *seed)
         vacuum,          read_all,        defer,           stop_deferring,     add_guest,   remove_guest,
         rotate,          encrypt_file,    close_file,      be_killed,          adopt,       back_up,
         restore,         hold_snapshot,   hold_snapshot,   release_snapshot,   switch_user, switch_user,
-        switch_user
+        switch_user,     change_annex
     };
 
     return random_below(seed, 64) ? steps[random_below(seed, COUNT_OF(steps))] : commit_several_records;
@@ -104,6 +109,9 @@ int main(void)
         SIMULATED(changes_of_keys),
         SIMULATED(a_reader_in_another_process),
         SIMULATED(a_reader_in_the_same_process),
+        SIMULATED(changes_of_the_annex),
+        SIMULATED(keeping_the_annex),
+        SIMULATED(a_held_file),
         SIMULATED(adoption),
         SIMULATED(an_adoption_after_a_crash),
         SIMULATED(backup_and_restore),

@@ -309,9 +309,9 @@ static bool went_through(step *take)
 static bool meet_a_lie(uint64_t seed, unsigned point)
 {
     world_start(seed);
-    TAKE(commit_a_little);
+    TAKE(commit_a_little, change_annex);
     keep_a_copy();
-    TAKE(vacuum, commit_a_little, be_killed);
+    TAKE(vacuum, change_annex, commit_a_little, be_killed);
     world.expects_busy = true;
     answers = 0;
     false_answer = point;

@@ -77,3 +77,21 @@ ss_status tool_copy(const char *from, enum purpose purpose, const char *to, cons
     *state = status ? NULL : copied;
     return finish(status);
 }
+
+ss_status tool_save_backup(struct backup *backup, const char *path)
+{
+    struct file *file = disk_create(path);
+    uint8_t piece[5 * PAGE_BYTES + 1];
+
+    for (uint64_t offset = 0; offset < backup_size(backup); offset += sizeof piece) {
+        uint64_t left = backup_size(backup) - offset;
+        size_t size = left < sizeof piece ? left : sizeof piece;
+
+        if (backup_read(backup, offset, piece, size, &world.tool.error))
+            return world.tool.error.status;
+        file_write(file, offset, piece, size);
+    }
+    file_sync(file, KEEPS_ALL, NULL);
+    disk_sync_folder();
+    return SS_OK;
+}

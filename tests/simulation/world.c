@@ -131,6 +131,16 @@ static const struct header *header_of(const struct user *user)
     return store_facts(vme_store(user->database.file)).header;
 }
 
+static ss_status check_annex(struct user *user)
+{
+    uint64_t serial = 0;
+    ss_status status = annex_identify(user->database.file, &serial, &user->error);
+
+    if (!status)
+        assert_in_range(serial, world.annex_acknowledged, world.annex_offered);
+    return status;
+}
+
 ss_status user_begin_read(struct user *user)
 {
     const struct state *state = NULL, *acknowledged = history_acknowledged();
@@ -146,7 +156,7 @@ ss_status user_begin_read(struct user *user)
     require_fact(world.is_encrypted, header_of(user)->flags & HEADER_ENCRYPTED);
     require_fact(world.has_guest, header_of(user)->key_slot_count > 1);
     user->seen = state;
-    return SS_OK;
+    return check_annex(user);
 }
 
 /* A process keeps the write lock until it has settled, and while a snapshot of its own needs loose pages. And

@@ -2,6 +2,7 @@
  * held to history.h, and to what it has been told of the keys. */
 #pragma once
 
+#include "simulation/annexes.h"
 #include "simulation/history.h"
 #include "simulation/host.h"
 #include "sql/database.h"
@@ -34,6 +35,7 @@ struct world {
     struct user *actor;
     bool expects_busy; /* so SS_BUSY is a result, and the other process is left alone */
     enum fact is_encrypted, has_guest;
+    uint64_t annex_acknowledged, annex_offered; /* the database has one of these, or one between */
     const struct state *backed_up, *restored;
 };
 
