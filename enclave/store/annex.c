@@ -77,6 +77,18 @@ static ss_status read_chain(struct store *store, struct annex *annex, struct ss_
     return status;
 }
 
+static ss_status report_damage(struct store *store, struct ss_error *error)
+{
+    const char *what = store->is_backup
+                           ? "the pages that hold its users and its server key were changed. Use another "
+                             "backup, or take only its tables with .restore in the shell"
+                           : "the pages that hold its users and its server key were changed. Its tables can "
+                             "still be read. Put a backup in its place with `sqlshield restore`, or go on "
+                             "without the users with `sqlshield adopt`";
+
+    return raise_alarm(store, alarm_at(store, EVENT_MODIFIED, store->header.commit, 0, what, error));
+}
+
 ss_status read_annex(struct store *store, struct ss_error *error)
 {
     struct annex annex = { 0 };
@@ -85,13 +97,7 @@ ss_status read_annex(struct store *store, struct ss_error *error)
     if (!status && !(status = read_chain(store, &annex, error)))
         annex_move(&store->annex, &annex);
     annex_clear(&annex);
-    if (status != SS_VIOLATION)
-        return status;
-    return raise_alarm(store, alarm_at(store, EVENT_MODIFIED, store->header.commit, 0,
-                                       "the pages that hold its users and its server key were changed. Its "
-                                       "tables can still be read. Put a backup in its place with `sqlshield "
-                                       "restore`, or go on without the users with `sqlshield adopt`",
-                                       error));
+    return status == SS_VIOLATION ? report_damage(store, error) : status;
 }
 
 ss_status store_annex(struct store *store, struct reader *annex, struct ss_error *error)
@@ -104,7 +110,7 @@ ss_status store_annex(struct store *store, struct reader *annex, struct ss_error
 
 ss_status edit_annex(struct store *store, struct annex_editor *editor, struct ss_error *error)
 {
-    struct reader current;
+    struct reader current = { 0 };
     struct annex draft = { 0 };
 
     if (store_annex(store, &current, error) || allocate(&draft, ANNEX_BYTES_MAX, error))

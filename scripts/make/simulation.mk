@@ -9,4 +9,5 @@ $(BUILD)/host/tests/simulation/%.o: HOST_FLAGS += -Ienclave
 $(BUILD)/tests/simulation/%: $(BUILD)/host/tests/simulation/%.o $(SIMULATION_OBJECTS) $(ENGINE_OBJECTS) \
 		$(IMAGE_OBJECTS_sqlshield)
 	$(call step,LINK)
-	$(Q)$(CC) $(LINK_FLAGS) -Wl,--wrap=EVP_EncryptInit_ex2 $^ -lcmocka $(LIBRARIES) -o $@
+	$(Q)$(CC) $(LINK_FLAGS) -Wl,--wrap=EVP_EncryptInit_ex2,--wrap=seal_to_platform,--wrap=unseal_from_platform \
+		$^ -lcmocka $(LIBRARIES) -o $@

@@ -117,3 +117,20 @@ void ocall_sleep(uint32_t microseconds)
 {
     (void)microseconds;
 }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+bool __wrap_seal_to_platform(const void *plain, uint32_t size, void *sealed);
+bool __wrap_unseal_from_platform(const void *sealed, uint32_t size, void *plain);
+
+bool __wrap_seal_to_platform(const void *plain, uint32_t size, void *sealed)
+{
+    memcpy(sealed, plain, size);
+    return host.seals;
+}
+
+bool __wrap_unseal_from_platform(const void *sealed, uint32_t size, void *plain)
+{
+    memcpy(plain, sealed, size);
+    return host.seals;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

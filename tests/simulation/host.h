@@ -61,6 +61,7 @@ struct host {
     struct fake_anchor anchors[ANCHORS_MAX];
     struct handle handles[HANDLES_MAX];
     const struct secret *key_file;
+    bool seals; /* it has a processor that does, though to no effect */
 
     _Atomic unsigned calls[CALL_KINDS];
     unsigned event_count;

@@ -146,6 +146,25 @@ TEST(only_added_leaves_one_slot_and_a_new_key)
     assert_int_equal(serial, 2);
 }
 
+TEST(a_database_whose_only_slot_is_sealed_takes_an_annex_and_further_slots)
+{
+    static const struct secret sealed = { .kind = SLOT_SEALED };
+    struct annex_draft draft = annex_draft(1, ANNEX_BYTES);
+
+    world_start(1);
+    host.seals = true;
+    assert_ok(
+        change((struct key_change){ .add = &sealed, .label = "", .rotates = true, .only_added = true }));
+    assert_ok(change((struct key_change){ .annex = &draft.editor }));
+    assert_ok(change((struct key_change){ .add = &guest_key, .label = "" }));
+    require_annex(DATABASE, &guest_key, 1);
+
+    uint32_t guests_slot = store_facts(vme_store(world.first.database.file)).header->last_key_number;
+    assert_int_equal(change((struct key_change){ .remove = guests_slot }), SS_INVALID);
+    assert_contains(world.first.error.message, "a sealed slot cannot be the only kind");
+    world_require_calm();
+}
+
 TEST(only_a_recovery_slot_has_a_recovery_key)
 {
     world_start(1);
@@ -254,6 +273,7 @@ int main(void)
         SIMULATED(rotation_backup_restore_and_adoption_keep_it),
         SIMULATED(a_change_that_fails_leaves_nothing_of_itself_and_readers_read_on),
         SIMULATED(only_added_leaves_one_slot_and_a_new_key),
+        SIMULATED(a_database_whose_only_slot_is_sealed_takes_an_annex_and_further_slots),
         SIMULATED(only_a_recovery_slot_has_a_recovery_key),
         SIMULATED(every_changed_or_old_page_of_it_is_refused),
         SIMULATED(a_file_with_an_old_annex_is_a_rollback),

@@ -96,13 +96,25 @@ TEST(an_anchored_view_sees_a_commit_once_it_is_settled_and_cannot_write_before)
     require_all_is_well();
 }
 
-static void commit_during_a_sync(enum call call, int64_t *result, uint8_t *bytes)
+static void *(*during_a_sync)(void *unused);
+
+/* Another thread does that, and the sync ends when it has. */
+static void interrupt_syncs(enum call call, int64_t *result, uint8_t *bytes)
 {
+    pthread_t thread;
+
     (void)result, (void)bytes;
     if (call != CALL_SYNC)
         return;
+    assert_int_equal(pthread_create(&thread, NULL, during_a_sync, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+static void *commit_twice(void *unused)
+{
     host.answers = NULL;
     TAKE(commit_a_little, grow);
+    return unused;
 }
 
 TEST(the_anchor_may_stop_between_two_commits)
@@ -111,7 +123,8 @@ TEST(the_anchor_may_stop_between_two_commits)
     TAKE(defer, grow, commit_a_little);
 
     const struct state *synced = world.first.seen;
-    host.answers = commit_during_a_sync;
+    during_a_sync = commit_twice;
+    host.answers = interrupt_syncs;
     assert_ok(vme_settle(file(), &world.first.error));
     assert_ptr_not_equal(world.first.seen, synced);
     require_anchored(synced);
@@ -122,15 +135,13 @@ static const struct state *before_the_checkpoint;
 static unsigned reads_during_syncs;
 
 /* With the VME's lock held by the checkpoint, this would never return. */
-static void read_during_a_sync(enum call call, int64_t *result, uint8_t *bytes)
+static void *read_and_tick(void *unused)
 {
-    (void)result, (void)bytes;
-    if (call != CALL_SYNC)
-        return;
     require_anchored(before_the_checkpoint);
     assert_ok(user_release_snapshot(&world.first));
     vme_tick(world.first.database.vme);
     reads_during_syncs++;
+    return unused;
 }
 
 TEST(readers_do_not_wait_for_the_syncs_of_a_checkpoint)
@@ -138,7 +149,8 @@ TEST(readers_do_not_wait_for_the_syncs_of_a_checkpoint)
     start_held(1);
     TAKE(vacuum, hold_snapshot, commit_several_records);
     before_the_checkpoint = world.first.seen;
-    host.answers = read_during_a_sync;
+    during_a_sync = read_and_tick;
+    host.answers = interrupt_syncs;
     TAKE(commit_past_the_log);
     host.answers = NULL;
     assert_int_equal(reads_during_syncs, 2);

@@ -1,5 +1,5 @@
 /* A held file under a server's threads: writers, readers, a backup, changes of the annex, and one that
- * settles and ticks. Every commit writes its number in the count of commits to each of a few pages. */
+ * settles and ticks. Every commit writes the count of commits to each of a few pages. */
 #include <sched.h>
 
 #include "simulation/script.h"
@@ -14,8 +14,8 @@ enum {
 
 struct worker {
     bool (*turn)(void);
-    unsigned turns; /* 0: for as long as any other has some left */
     pthread_t thread;
+    unsigned turns; /* 0: for as long as any other has some left */
     bool failed;
 };
 
