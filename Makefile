@@ -58,7 +58,7 @@ HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/host/%.o) \
 	$(addprefix $(BUILD)/host/deps/,sqlite3.o speedtest1.o linenoise.o utf8.o)
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/trusted/%.o) \
 	$(patsubst %,$(BUILD)/trusted/deps/%.o,sqlite3 $(SQLITE_EXTENSIONS))
-IMAGE_OBJECTS_sqlshield := $(patsubst %.c,$(BUILD)/trusted/%.o,$(wildcard enclave/session/*.c))
+IMAGE_OBJECTS_sqlshield := $(patsubst %.c,$(BUILD)/trusted/%.o,$(wildcard $(addsuffix /*.c,$(addprefix enclave/,access session server))))
 IMAGE_OBJECTS_bench := $(patsubst %.c,$(BUILD)/trusted/%.o,$(wildcard enclave/bench/*.c) $(WORKLOAD_SOURCES)) \
 	$(BUILD)/trusted/deps/speedtest1.o
 IMAGES := sqlshield bench

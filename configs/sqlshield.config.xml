@@ -14,9 +14,9 @@
   <!-- For each thread: twice the STACK_BUDGET of enclave/sql/runtime.c. -->
   <StackMaxSize>0x200000</StackMaxSize>
   <StackMinSize>0x200000</StackMinSize>
-  <!-- Threads that can be inside at once. A smaller pool would cost one of them with SGX2. -->
-  <TCSNum>4</TCSNum>
-  <TCSMinPool>3</TCSMinPool>
+  <!-- Threads that can be inside at once: a server's workers, and a few more. A smaller pool would cost one of them with SGX2. -->
+  <TCSNum>12</TCSNum>
+  <TCSMinPool>11</TCSMinPool>
   <TCSPolicy>1</TCSPolicy>
 
   <DisableDebug>1</DisableDebug>

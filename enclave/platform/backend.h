@@ -44,6 +44,7 @@ bool random_bytes(void *bytes, size_t size);
 struct enclave_facts {
     const char *backend; /* "software", "simulation" or "sgx" */
     bool lives_in_epc;
+    bool can_seal;
     uint64_t code_bytes; /* the image's code and static data; 0 where the image is part of the host's */
     uint64_t heap_bytes; /* all that malloc can give; 0 where only the host bounds it */
 };

@@ -26,6 +26,7 @@ struct enclave_facts enclave_facts(void)
 
     return (struct enclave_facts){ .backend = SQLSHIELD_SGX_HARDWARE ? "sgx" : "simulation",
                                    .lives_in_epc = SQLSHIELD_SGX_HARDWARE,
+                                   .can_seal = true,
                                    .code_bytes = (uintptr_t)end - (uintptr_t)get_enclave_base(),
                                    .heap_bytes = get_heap_size() };
 }

@@ -7,10 +7,6 @@
 #include "session/session.h"
 #include "sql/copy.h"
 
-enum {
-    IMAGE_BYTES_A_REPLY = 15 * VME_PAGE_SIZE
-};
-
 #define WARM_SIZE_OF_THE_OTHER MIB
 
 /* The other file of a TRANSFER, which opens as it would for a session of its own. */
@@ -42,12 +38,15 @@ static ss_status open_other(struct other_file *other, struct cancel *cancel, str
 static ss_status close_other(struct other_file *other, ss_status status, struct writer *output,
                              struct ss_error *error)
 {
-    struct ss_error second;
+    struct ss_error outcome;
+    const char *notice = database_take_notice(&other->database);
 
     connection_close(&other->connection);
 
-    ss_status closing = close_and_tell(&other->database, database_take_notice(&other->database), output,
-                                       status ? &second : error);
+    ss_status closing = database_close_telling(&other->database, &outcome);
+    write_notice(output, !closing && *outcome.message ? outcome.message : notice);
+    if (closing && !status)
+        *error = outcome;
     OPENSSL_cleanse(&other->secret, sizeof other->secret);
     return status ? status : closing;
 }
@@ -67,7 +66,7 @@ ss_status transfer_schema(struct session *session, struct reader *request, struc
     bool loads =
         (other.purpose == PURPOSE_READ || other.purpose == PURPOSE_RESTORE) && !rebuilt_file(own, schema);
     ss_status status = reader_finished(request) && (saves || loads)
-                           ? open_other(&other, &session->cancel, error)
+                           ? open_other(&other, session->cancel, error)
                            : malformed(error);
     if (!status)
         status = saves ? copy_schema(&other.connection, "main", own, schema, error)
@@ -83,20 +82,26 @@ ss_status rebuild_schema(struct session *session, struct reader *request, struct
                                     : malformed(error);
 }
 
+uint8_t *begin_image(struct writer *output, uint64_t whole_size, uint64_t offset, size_t *size)
+{
+    uint64_t left = offset < whole_size ? whole_size - offset : 0;
+
+    *size = left < IMAGE_BYTES_A_REPLY ? (size_t)left : IMAGE_BYTES_A_REPLY;
+    write_u8(output, ITEM_IMAGE);
+    write_u64(output, whole_size);
+    write_u32(output, (uint32_t)*size);
+
+    uint8_t *bytes = writer_reserve(output, *size + REPLY_TAIL_ROOM);
+    output->size += bytes ? *size : 0;
+    return bytes;
+}
+
 static ss_status write_image(struct writer *output, const struct vme_view *view, uint64_t offset)
 {
-    uint64_t left = offset < vme_size(view) ? vme_size(view) - offset : 0;
-    size_t size = left < IMAGE_BYTES_A_REPLY ? (size_t)left : IMAGE_BYTES_A_REPLY;
+    size_t size = 0;
+    uint8_t *bytes = begin_image(output, vme_size(view), offset, &size);
 
-    write_u8(output, ITEM_IMAGE);
-    write_u64(output, vme_size(view));
-    write_u32(output, (uint32_t)size);
-
-    uint8_t *bytes = writer_reserve(output, size + REPLY_TAIL_ROOM);
-    if (!bytes)
-        return SS_NOMEM;
-    output->size += size;
-    return size ? vme_read(view, offset, bytes, size) : SS_OK;
+    return !bytes ? SS_NOMEM : size ? vme_read(view, offset, bytes, size) : SS_OK;
 }
 
 /* Only of a rebuilt schema, which holds nothing that SQL would not show. */
@@ -116,5 +121,5 @@ ss_status read_image(struct session *session, struct reader *request, struct ss_
     if (!status)
         return SS_OK;
     writer_rewind(&session->output, start);
-    return status == SS_NOMEM ? explain_no_heap(error) : vme_explain(session->database.vme, status, error);
+    return status == SS_NOMEM ? explain_no_heap(error) : vme_explain(session->database->vme, status, error);
 }

@@ -14,6 +14,8 @@ enum {
 };
 
 struct slot {
+    struct cancel cancel;
+    const volatile uint64_t *untrusted_cancel;
     struct session *session;
     uint64_t id; /* never used twice; the slot's place is its remainder by SESSIONS_MAX */
     bool entered;
@@ -47,6 +49,11 @@ uint32_t ecall_start(uint64_t heap_size, uint64_t untrusted_epc_size)
     return status;
 }
 
+static bool host_cancels(struct cancel *cancel)
+{
+    return *((struct slot *)cancel)->untrusted_cancel;
+}
+
 static ss_status add_session(const uint64_t *untrusted_cancel, uint64_t *id)
 {
     static uint64_t generation;
@@ -56,8 +63,11 @@ static ss_status add_session(const uint64_t *untrusted_cancel, uint64_t *id)
         place++;
     if (place == SESSIONS_MAX)
         return SS_BUSY;
-    slots[place] =
-        (struct slot){ session_create(untrusted_cancel), ++generation * SESSIONS_MAX + place, false };
+    slots[place] = (struct slot){ { host_cancels },
+                                  untrusted_cancel,
+                                  session_create(&slots[place].cancel, NULL),
+                                  ++generation * SESSIONS_MAX + place,
+                                  false };
     if (!slots[place].session)
         return SS_NOMEM;
     *id = slots[place].id;
@@ -98,12 +108,26 @@ static void leave(struct slot *slot, struct session *session)
     lock_release(&lock);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the output is written through `exchange` */
+static ss_status give_output(struct session *session, uint8_t *untrusted_output, size_t capacity,
+                             size_t *given)
+{
+    size_t waiting = session->output.size - session->output_sent;
+
+    *given = waiting < capacity ? waiting : capacity;
+    if (*given && !copy_out(untrusted_output, session->output.bytes + session->output_sent, *given))
+        return SS_INVALID;
+    session->output_sent += *given;
+    if (session->output_sent == session->output.size) {
+        writer_consume(&session->output, session->output_sent);
+        session->output_sent = 0;
+    }
+    return SS_OK;
+}
+
 uint32_t ecall_session_exchange(uint64_t id, const uint8_t *untrusted_input, size_t input_size,
                                 uint8_t *untrusted_output, size_t output_capacity, size_t *taken,
                                 size_t *given)
 {
-    struct exchange exchange = { untrusted_input, input_size, untrusted_output, output_capacity, 0, 0 };
     struct slot *slot = NULL;
 
     count_ecall();
@@ -114,10 +138,14 @@ uint32_t ecall_session_exchange(uint64_t id, const uint8_t *untrusted_input, siz
     ss_status status = enter(id, &slot);
     if (status)
         return status;
-    status = session_exchange(slot->session, &exchange);
-    leave(slot, slot->session);
-    *taken = exchange.taken;
-    *given = exchange.given;
+
+    struct session *session = slot->session;
+    *given = 0;
+    *taken = session->is_over ? 0 : session_take(session, untrusted_input, input_size, copy_in);
+    while (session_answer_next(session))
+        ;
+    status = session->is_over ? SS_INVALID : give_output(session, untrusted_output, output_capacity, given);
+    leave(slot, session);
     return status;
 }
 

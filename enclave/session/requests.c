@@ -1,9 +1,25 @@
-/* requests.c (trusted): which request may come when, and how every reply ends. */
+/* requests.c (trusted): which request may come when and from whom, and how every reply ends. */
+#include <string.h>
+
 #include "session/session.h"
 
 ss_status malformed(struct ss_error *error)
 {
     return ss_fail(error, SS_INVALID, "the request is malformed: is the client of another version?");
+}
+
+ss_status explain_role(enum role role, struct ss_error *error)
+{
+    return ss_fail(error, SS_REFUSED, "%s",
+                   role == ROLE_NONE
+                       ? "a recovery key only manages users: enrol yourself with `sqlshield user add`"
+                       : "only an owner may do that");
+}
+
+ss_status explain_unclaimed(struct ss_error *error)
+{
+    return ss_fail(error, SS_REFUSED,
+                   "the database has not been claimed yet: an owner must run `sqlshield user claim` first");
 }
 
 bool keep_item(struct writer *output, size_t start)
@@ -37,74 +53,173 @@ static void end_reply(struct session *session, size_t start, const struct ss_err
     write_u64(output, db ? (uint64_t)sqlite3_total_changes64(db) : 0);
     write_u64(output, db ? (uint64_t)sqlite3_last_insert_rowid(db) : 0);
     frame_end(output, start);
+    session->last_failed = error != NULL;
 }
 
+/* A stranger gets one request. */
 void session_refuse(struct session *session, const struct ss_error *error)
 {
     end_reply(session, frame_begin(&session->output, FRAME_REPLY), error);
+    session->is_over |= session->visit && session->purpose == SESSION_CLOSED;
 }
 
-/* A set of states: a file's purpose, in memory, or closed. */
-#define IN(state) (1U << (state))
+ss_status session_take_turn(struct session *session, struct turn *turn, struct ss_error *error)
+{
+    if (is_cancelled(session->cancel))
+        return ss_fail(error, SS_CANCELLED, "interrupted");
+    if (turn_take(turn, &session->visit->waiter, true))
+        return SS_OK;
+    session->is_parked = !session->has_waited_enough && session_patience(session);
+    ss_fail(error, SS_BUSY,
+            "database is locked: other sessions have kept it busy for %llu ms. Try again; PRAGMA "
+            "busy_timeout, or "
+            ".timeout in the shell, waits longer",
+            (unsigned long long)session_patience(session));
+    error->sqlite_code = SQLITE_BUSY;
+    return SS_BUSY;
+}
+
+#define FOR(purpose) (1U << (purpose))
 enum {
-    MEMORY = 0,
-    CLOSED = PURPOSE_RESTORE + 1,
-    ANY_FILE = IN(CLOSED) - 1 - IN(MEMORY),
-    WITH_SQL = IN(MEMORY) | IN(PURPOSE_WRITE) | IN(PURPOSE_READ)
+    WITH_SQL = FOR(SESSION_IN_MEMORY) | FOR(PURPOSE_WRITE) | FOR(PURPOSE_READ),
+    ANY_FILE = FOR(SESSION_IN_MEMORY) - 1 - FOR(SESSION_CLOSED),
+    MANAGING = FOR(PURPOSE_WRITE) | FOR(PURPOSE_MANAGE)
 };
+
+/* Who may ask: a session within this process, and a server's by its role. */
+#define BY(role) (1U << (role))
+enum {
+    LOCAL = BY(ROLE_OWNER + 1),
+    OWNERS = BY(ROLE_OWNER) | LOCAL,
+    USER_ADMINISTRATORS = OWNERS | BY(ROLE_NONE),
+    REMOTE = LOCAL - 1,
+    ANYONE = LOCAL | REMOTE
+};
+
+enum {
+    WRITES = 1, /* outside SQL, which finds out by itself */
+    BEFORE_A_CLAIM = 2
+};
+
+static const struct rule {
+    request_handler *handle;
+    unsigned purposes, askers, traits;
+} rules[] = {
+    [FRAME_PREPARE] = { prepare_statement, WITH_SQL, ANYONE, 0 },
+    [FRAME_EXECUTE] = { execute_statement, WITH_SQL, ANYONE, 0 },
+    [FRAME_EXECUTE_NEXT] = { execute_next, WITH_SQL, ANYONE, 0 },
+    [FRAME_FETCH] = { fetch_rows, WITH_SQL, ANYONE, 0 },
+    [FRAME_BATCH] = { run_batch, WITH_SQL, ANYONE, 0 },
+    [FRAME_REBUILD] = { rebuild_schema, WITH_SQL, ANYONE, 0 },
+    [FRAME_READ_IMAGE] = { read_image, WITH_SQL, ANYONE, 0 },
+    [FRAME_TRANSFER] = { transfer_schema, WITH_SQL, LOCAL, 0 },
+    [FRAME_OPEN] = { open_in_memory, FOR(SESSION_CLOSED), LOCAL, 0 },
+    [FRAME_OPEN_FILE] = { open_file, FOR(SESSION_CLOSED), LOCAL, 0 },
+    [FRAME_LOG_IN] = { log_in, FOR(SESSION_CLOSED), REMOTE, BEFORE_A_CLAIM },
+    [FRAME_CLOSE] = { close_database, FOR(SESSION_IN_MEMORY) | ANY_FILE, ANYONE, BEFORE_A_CLAIM },
+    [FRAME_SERVE] = { serve_database, FOR(PURPOSE_SERVE), LOCAL, 0 },
+    [FRAME_LIST_KEYS] = { list_keys, ANY_FILE, OWNERS, BEFORE_A_CLAIM },
+    [FRAME_ADD_KEY] = { add_key, MANAGING, OWNERS, WRITES },
+    [FRAME_ROTATE_KEY] = { rotate_key, MANAGING, OWNERS, WRITES },
+    [FRAME_LIST_USERS] = { list_users, MANAGING | FOR(PURPOSE_READ), USER_ADMINISTRATORS, BEFORE_A_CLAIM },
+    [FRAME_ADD_USER] = { add_user, MANAGING, USER_ADMINISTRATORS, WRITES },
+    [FRAME_REMOVE_USER] = { remove_user, MANAGING, USER_ADMINISTRATORS, WRITES },
+    [FRAME_CLAIM] = { claim_database, FOR(PURPOSE_MANAGE), BY(ROLE_OWNER), WRITES | BEFORE_A_CLAIM },
+    [FRAME_VERIFY] = { verify_file, FOR(PURPOSE_VERIFY), OWNERS, 0 },
+    [FRAME_COPY] = { copy_file, FOR(PURPOSE_BACK_UP) | FOR(PURPOSE_RESTORE), LOCAL, 0 },
+    [FRAME_READ_BACKUP] = { read_backup, FOR(PURPOSE_BACK_UP), BY(ROLE_OWNER), 0 },
+};
+
+static ss_status check_visitor(struct session *session, const struct rule *rule, struct ss_error *error)
+{
+    const struct visit *visit = session->visit;
+
+    if (rule->askers == LOCAL)
+        return ss_fail(error, SS_REFUSED, "a server's session can name no file");
+    if (!(rule->askers & BY(visit->role)))
+        return explain_role(visit->role, error);
+    return visit->served->awaits_claim && !(rule->traits & BEFORE_A_CLAIM) ? explain_unclaimed(error) : SS_OK;
+}
 
 static ss_status dispatch(struct session *session, enum frame_type type, struct reader *request,
                           struct ss_error *error)
 {
-    static const struct {
-        enum frame_type type;
-        unsigned states;
-        request_handler *handle;
-    } handlers[] = {
-        { FRAME_PREPARE, WITH_SQL, prepare_statement },
-        { FRAME_EXECUTE, WITH_SQL, execute_statement },
-        { FRAME_FETCH, WITH_SQL, fetch_rows },
-        { FRAME_BATCH, WITH_SQL, run_batch },
-        { FRAME_OPEN, IN(CLOSED), open_in_memory },
-        { FRAME_OPEN_FILE, IN(CLOSED), open_file },
-        { FRAME_CLOSE, IN(MEMORY) | ANY_FILE, close_database },
-        { FRAME_LIST_KEYS, ANY_FILE, list_keys },
-        { FRAME_ADD_KEY, IN(PURPOSE_WRITE), add_key },
-        { FRAME_ROTATE_KEY, IN(PURPOSE_WRITE), rotate_key },
-        { FRAME_VERIFY, IN(PURPOSE_VERIFY), verify_file },
-        { FRAME_COPY, IN(PURPOSE_BACK_UP) | IN(PURPOSE_RESTORE), copy_file },
-        { FRAME_TRANSFER, WITH_SQL, transfer_schema },
-        { FRAME_REBUILD, WITH_SQL, rebuild_schema },
-        { FRAME_READ_IMAGE, WITH_SQL, read_image },
-    };
-    struct vme *vme = session->database.vme;
+    const struct rule *rule = (size_t)type < COUNT_OF(rules) ? &rules[type] : NULL;
+    struct vme *vme = session->database ? session->database->vme : NULL;
 
     if (vme && vme_violation(vme) && type != FRAME_CLOSE)
         return vme_explain(vme, SS_VIOLATION, error);
-    for (size_t i = 0; i < COUNT_OF(handlers); i++)
-        if (handlers[i].type == type &&
-            handlers[i].states & IN(vme ? (unsigned)session->database.purpose : CLOSED))
-            return handlers[i].handle(session, request, error);
-    return malformed(error);
+    if (!rule || !rule->handle || (!session->visit && !(rule->askers & LOCAL)))
+        return malformed(error);
+    if (session->visit && check_visitor(session, rule, error))
+        return error->status;
+    if (!(rule->purposes & FOR(session->purpose)))
+        return malformed(error);
+    if (session->visit && rule->traits & WRITES &&
+        session_take_turn(session, &session->visit->served->writing, error))
+        return error->status;
+    return rule->handle(session, request, error);
 }
 
-/* Nothing is said with or about a commit until it is settled. If it cannot be, the reply is only that. */
+/* The cause takes the place of "interrupted", and what follows that stays. */
+static void explain_stop(const struct ss_error *stop, struct ss_error *error)
+{
+    struct ss_error interruption = *error;
+    const char *rest = strchr(interruption.message, ';');
+
+    ss_fail(error, stop->status, "%.500s%.500s", stop->message, rest ? rest : "");
+    error->sqlite_code = interruption.sqlite_code;
+}
+
+/* The turn lasts as long as the write transaction. */
+static void note_visit(struct session *session, ss_status status, struct ss_error *error)
+{
+    const struct connection *connection = &session->connection;
+
+    if (status == SS_CANCELLED && session->stop.status)
+        explain_stop(&session->stop, error);
+    session->stop.status = SS_OK;
+    if (connection->db && !session->database->defers && connection->vfs.commit_seen > session->commit_told)
+        session->commit_told = connection->vfs.commit_seen;
+    if (session->visit->waiter.turn && !session->is_parked &&
+        !(connection->db && sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE))
+        turn_leave(&session->visit->waiter);
+}
+
+static bool has_no_reply(struct session *session, enum frame_type type, struct reader *request)
+{
+    if (type == FRAME_FINISH)
+        finish_statement(session, request);
+    else if (type == FRAME_CANCEL && !request->left)
+        session->cancels_ahead -= session->cancels_ahead > 0;
+    else
+        return false;
+    return true;
+}
+
+/* Nothing is said with or about a commit until it is settled. If it cannot be, the reply is only that. A
+ * server does the waiting for its sessions. */
 void session_answer(struct session *session, enum frame_type type, struct reader *request)
 {
+    struct writer *output = &session->output;
     struct ss_error error;
+    bool is_silent = has_no_reply(session, type, request);
+    size_t start = frame_begin(output, FRAME_REPLY), items = output->size;
 
-    if (type == FRAME_FINISH) {
-        finish_statement(session, request);
-        database_settle(&session->database, &error);
-        return;
-    }
+    session->is_parked = false;
 
-    size_t start = frame_begin(&session->output, FRAME_REPLY), items = session->output.size;
-    ss_status status = dispatch(session, type, request, &error);
+    ss_status status = is_silent ? SS_OK : dispatch(session, type, request, &error);
     end_interrupted_queries(session);
-    if (database_settle(&session->database, &error)) {
+    if (session->visit) {
+        note_visit(session, status, &error);
+        session->is_over |=
+            !session->is_parked && (session->purpose == SESSION_CLOSED || (type == FRAME_LOG_IN && status));
+    } else if (session->database && database_settle(session->database, &error)) {
         status = error.status;
-        writer_rewind(&session->output, items);
+        writer_rewind(output, items);
     }
-    end_reply(session, start, status ? &error : NULL);
+    if (is_silent || session->is_parked)
+        writer_rewind(output, start);
+    else
+        end_reply(session, start, status ? &error : NULL);
 }

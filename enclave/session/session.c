@@ -1,8 +1,9 @@
 /* session.c (trusted): cuts a session's bytes into requests. They are copied in before they are looked at. */
 #include "session/session.h"
 
+#include <string.h>
+
 #include "common/heap.h"
-#include "platform/untrusted.h"
 
 enum {
     INPUT_ROOM = 4096,
@@ -18,20 +19,17 @@ static bool reserve_reply(struct session *session)
     return reserved;
 }
 
-static bool host_cancels(struct cancel *cancel)
-{
-    return *((struct session *)cancel)->untrusted_cancel;
-}
-
 /* Both buffers keep this first room for good, so even with no heap left a request can be read and refused. */
-struct session *session_create(const uint64_t *untrusted_cancel)
+struct session *session_create(struct cancel *cancel, struct visit *visit)
 {
     struct session *session = heap_zeroed(sizeof *session);
 
     if (!session)
         return NULL;
-    session->untrusted_cancel = untrusted_cancel;
-    session->cancel.is_requested = host_cancels;
+    session->cancel = cancel;
+    session->visit = visit;
+    session->request_bytes_max = visit ? LOG_IN_BYTES_MAX : WIRE_PAYLOAD_MAX;
+    session->reply_bytes_max = visit ? visit->served->limits.session_memory_bytes : WIRE_PAYLOAD_MAX;
     if (reserve_reply(session) && writer_reserve(&session->input, INPUT_ROOM))
         return session;
     session_destroy(session);
@@ -48,12 +46,37 @@ void session_disconnect(struct session *session)
     }
     connection_close(&session->connection);
     verification_end(&session->verification);
+    backup_destroy(session->backup);
+    session->backup = NULL;
+}
+
+void session_end(struct session *session, const struct ss_error *cause)
+{
+    struct ss_error unreported;
+
+    /* Finalizing a write that has rows left would commit it. */
+    if (session->connection.db)
+        sqlite3_interrupt(session->connection.db);
+    end_interrupted_queries(session);
+    session_disconnect(session);
+    session_close_database(session, &unreported);
+    if (session->visit) {
+        turn_leave(&session->visit->waiter);
+        visit_end(session->visit);
+    }
+    session->is_over = true;
+    session->is_parked = false;
+    if (cause && reserve_reply(session)) {
+        size_t start = frame_begin(&session->output, FRAME_GOODBYE);
+
+        write_error(&session->output, cause);
+        frame_end(&session->output, start);
+    }
 }
 
 void session_destroy(struct session *session)
 {
-    session_disconnect(session);
-    database_destroy(&session->database);
+    session_end(session, NULL);
     writer_free(&session->input);
     writer_free(&session->output);
     heap_free(session);
@@ -76,11 +99,29 @@ static size_t next_request_size(const struct session *session)
     return WIRE_HEADER_SIZE + (size_t)read_u32(&header);
 }
 
+static bool is_too_large(const struct session *session, size_t size)
+{
+    return size > WIRE_HEADER_SIZE + session->request_bytes_max;
+}
+
 static bool has_request(const struct session *session)
 {
     size_t size = next_request_size(session);
 
-    return size && size <= session->input.size - session->input_used;
+    return size && (size <= session->input.size - session->input_used || is_too_large(session, size));
+}
+
+static void pass_request(struct session *session)
+{
+    size_t size = next_request_size(session),
+           present = smaller(size, session->input.size - session->input_used);
+
+    session->bytes_to_skip = size - present;
+    session->input_used += present;
+    if (!has_request(session)) {
+        writer_consume(&session->input, session->input_used);
+        session->input_used = 0;
+    }
 }
 
 static void refuse_unfinished_request(struct session *session)
@@ -89,23 +130,21 @@ static void refuse_unfinished_request(struct session *session)
 
     if (!reserve_reply(session))
         return; /* until the client has taken the output */
-    session->bytes_to_skip = next_request_size(session) - session->input.size;
-    writer_consume(&session->input, session->input.size);
+    pass_request(session);
     explain_no_heap(&error);
     session_refuse(session, &error);
 }
 
-static ss_status take_input(struct session *session, struct exchange *exchange)
+size_t session_take(struct session *session, const uint8_t *bytes, size_t size,
+                    bool (*copy)(void *to, const void *untrusted_from, size_t size))
 {
-    size_t size = smaller(exchange->input_size, INPUT_CHUNK);
-
     if (session->bytes_to_skip) {
-        exchange->taken = smaller(exchange->input_size, session->bytes_to_skip);
-        session->bytes_to_skip -= exchange->taken;
-        return SS_OK;
+        size = smaller(size, session->bytes_to_skip);
+        session->bytes_to_skip -= size;
+        return size;
     }
-    if (!size || has_request(session))
-        return SS_OK;
+    if (!(size = smaller(size, INPUT_CHUNK)) || has_request(session))
+        return 0;
 
     if (!writer_reserve(&session->input, size)) {
         writer_rewind(&session->input, session->input.size);
@@ -113,55 +152,57 @@ static ss_status take_input(struct session *session, struct exchange *exchange)
     }
     if (!size)
         refuse_unfinished_request(session);
-    else if (!copy_in(session->input.bytes + session->input.size, exchange->untrusted_input, size))
-        return SS_INVALID;
+    else if (!copy)
+        memcpy(session->input.bytes + session->input.size, bytes, size);
+    else if (!copy(session->input.bytes + session->input.size, bytes, size))
+        session->is_over = true;
     session->input.size += size;
-    exchange->taken = size;
-    return SS_OK;
+    return size;
 }
 
-static ss_status answer_requests(struct session *session)
+static void refuse_large_request(struct session *session, size_t size)
 {
-    while (has_request(session) && session->output.size < OUTPUT_BACKLOG && reserve_reply(session)) {
-        size_t size = next_request_size(session);
-        struct reader request = reader_of(session->input.bytes + session->input_used, size);
+    struct ss_error error;
 
-        if (size > WIRE_HEADER_SIZE + (size_t)WIRE_PAYLOAD_MAX)
-            return SS_INVALID;
-        read_u32(&request);
-        enum frame_type type = read_u8(&request);
-        session_answer(session, type, &request);
-        session->input_used += size;
-    }
-    if (!has_request(session)) {
-        writer_consume(&session->input, session->input_used);
-        session->input_used = 0;
-    }
-    return next_request_size(session) > WIRE_HEADER_SIZE + (size_t)WIRE_PAYLOAD_MAX ? SS_INVALID : SS_OK;
+    ss_fail(&error, SS_INVALID,
+            "the request is larger than the limit of %s: split it up, or raise the server's --max-message",
+            format_size(session->request_bytes_max).text);
+    session_refuse(session, &error);
+    session->is_over |= size > WIRE_HEADER_SIZE + (size_t)WIRE_PAYLOAD_MAX;
 }
 
-static ss_status give_output(struct session *session, struct exchange *exchange)
+bool session_is_backlogged(const struct session *session)
 {
-    size_t size = smaller(session->output.size - session->output_sent, exchange->output_capacity);
-
-    if (size && !copy_out(exchange->untrusted_output, session->output.bytes + session->output_sent, size))
-        return SS_INVALID;
-    exchange->given = size;
-    session->output_sent += size;
-    if (session->output_sent == session->output.size) {
-        writer_consume(&session->output, session->output_sent);
-        session->output_sent = 0;
-    }
-    return SS_OK;
+    return session->output.size >= OUTPUT_BACKLOG;
 }
 
-/* After a failure the stream cannot be trusted to be in step, so the session can only be closed. */
-ss_status session_exchange(struct session *session, struct exchange *exchange)
+bool session_answer_next(struct session *session)
 {
-    ss_status status = session->broken ? SS_INVALID : take_input(session, exchange);
+    size_t size = next_request_size(session);
 
-    if (!status && !(status = answer_requests(session)))
-        status = give_output(session, exchange);
-    session->broken = status != SS_OK;
-    return status;
+    if (session->is_over || !has_request(session) || session_is_backlogged(session) ||
+        !reserve_reply(session))
+        return false;
+
+    struct reader request = reader_of(session->input.bytes + session->input_used, size);
+    read_u32(&request);
+    if (is_too_large(session, size))
+        refuse_large_request(session, size);
+    else
+        session_answer(session, read_u8(&request), &request);
+    if (!session->is_parked)
+        pass_request(session);
+    return !session->is_parked;
+}
+
+bool session_is_in_transaction(const struct session *session)
+{
+    sqlite3 *db = session->connection.db;
+
+    return db && (!sqlite3_get_autocommit(db) || sqlite3_txn_state(db, "main") != SQLITE_TXN_NONE);
+}
+
+uint64_t session_patience(const struct session *session)
+{
+    return session->connection.db ? session->connection.patience : TURN_MICROSECONDS / 1000;
 }

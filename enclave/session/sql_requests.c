@@ -1,6 +1,7 @@
 /* sql_requests.c (trusted): the requests that compile and run statements. docs/protocol.md is the layout. */
 #include "common/heap.h"
 #include "session/session.h"
+#include "sql/runtime.h"
 
 enum {
     /* A reply's rows end at either bound, so that a fast query streams and a slow one shows its first rows.
@@ -97,19 +98,21 @@ static ss_status bind_parameters(struct query *query, struct reader *request, bo
     return status || !request->failed ? status : malformed(error);
 }
 
-static bool write_row(struct writer *output, struct session_query *entry)
+static bool write_row(struct session *session, struct session_query *entry)
 {
+    struct writer *output = &session->output;
     size_t start = output->size;
     int count = sqlite3_column_count(entry->query.statement), recompiled = recompilations(entry);
 
     if (entry->described_at != recompiled)
         write_columns(output, entry->query.statement);
     write_u8(output, ITEM_ROW);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && !output->failed; i++) {
         struct value value;
 
         output->failed |= !query_column(&entry->query, i, &value);
         write_value(output, &value);
+        output->failed |= output->size - start > session->reply_bytes_max && sql_exceed_allowance();
     }
     if (!keep_item(output, start))
         return false;
@@ -124,6 +127,21 @@ static ss_status cancel(struct query *query, struct ss_error *error)
     return query_abort(query, error);
 }
 
+/* SQLite takes its locks before it does anything, so a statement that was refused one can start over. */
+static ss_status await_turn(struct session *session, ss_status status, struct ss_error *error)
+{
+    struct visit *visit = session->visit;
+
+    if (status != SS_BUSY || !session->connection.would_wait)
+        return status;
+    if (session_take_turn(session, &visit->served->writing, error))
+        return error->status;
+    /* The turn came just now. */
+    if ((session->is_parked = !session->has_waited_enough))
+        *visit->waiter.untrusted_called = 1;
+    return status;
+}
+
 static ss_status write_rows(struct session *session, struct session_query *entry, struct ss_error *error)
 {
     struct writer *output = &session->output;
@@ -136,7 +154,7 @@ static ss_status write_rows(struct session *session, struct session_query *entry
     while (has_row && output->size < size_bound && session->connection.progress < progress_bound) {
         if (query_step(&entry->query, &has_row, error))
             return error->status;
-        if (has_row && !write_row(output, entry)) {
+        if (has_row && !write_row(session, entry)) {
             explain_no_heap(error);
             return query_abort(&entry->query, error);
         }
@@ -155,7 +173,18 @@ ss_status execute_statement(struct session *session, struct reader *request, str
         return malformed(error);
     if (bind_parameters(&(*entry)->query, request, true, error))
         return error->status;
-    return reader_finished(request) ? write_rows(session, *entry, error) : malformed(error);
+    if (!reader_finished(request))
+        return malformed(error);
+
+    size_t start = session->output.size;
+    ss_status status = write_rows(session, *entry, error);
+    return session->output.size == start ? await_turn(session, status, error) : status;
+}
+
+ss_status execute_next(struct session *session, struct reader *request, struct ss_error *error)
+{
+    return session->last_failed ? ss_fail(error, SS_CANCELLED, "not run, since the request before it failed")
+                                : execute_statement(session, request, error);
 }
 
 ss_status fetch_rows(struct session *session, struct reader *request, struct ss_error *error)
@@ -189,7 +218,7 @@ ss_status run_batch(struct session *session, struct reader *request, struct ss_e
     query_reset(query);
     write_u8(&session->output, ITEM_BATCH_DONE);
     write_u32(&session->output, done);
-    return status;
+    return done ? status : await_turn(session, status, error);
 }
 
 /* Has no reply, so that it can ride with the next request. */

@@ -24,7 +24,9 @@ static int authorize_attach(struct connection *connection, const char *file)
     if (connection->attaches_file)
         return SQLITE_OK;
     ss_fail(&connection->denial, SS_SQL, "%s",
-            connection->may_attach_file
+            connection->vfs.sharing.writing ? "a server's session can name no file: use `sqlshield import`, "
+                                              "`export` or `backup` with the server's URL"
+            : connection->may_attach_file
                 ? "ATTACH takes the file's name as a plain string, not as an expression or a parameter"
                 : "VACUUM INTO would write a file with no key or anchor: use `sqlshield backup`");
     return SQLITE_DENY;
@@ -37,10 +39,7 @@ static int authorize(void *context, int action, const char *first, const char *s
 
     (void)trigger;
     if (action == SQLITE_PRAGMA)
-        return pragma_authorize(first, second,
-                                vme_store(connection->vfs.database->file) &&
-                                    (!schema || sqlite3_stricmp(schema, "main") == 0),
-                                &connection->pragma, &connection->denial);
+        return pragma_authorize(connection, schema, first, second);
     if (action == SQLITE_ATTACH)
         return authorize_attach(connection, first);
     return SQLITE_OK;
@@ -59,13 +58,26 @@ static int on_progress(void *context)
     return connection_cancelled(connection);
 }
 
+static int on_busy(void *context, int tries)
+{
+    (void)tries;
+    ((struct connection *)context)->would_wait = true;
+    return 0;
+}
+
 ss_status connection_open(struct connection *connection, struct database *database, struct cancel *cancel,
                           struct ss_error *error)
 {
+    return connection_open_shared(connection, database, cancel, (struct sharing){ 0 }, error);
+}
+
+ss_status connection_open_shared(struct connection *connection, struct database *database,
+                                 struct cancel *cancel, struct sharing sharing, struct ss_error *error)
+{
     const struct store *store = vme_store(database->file);
 
-    *connection = (struct connection){ 0 };
-    vfs_register(&connection->vfs, database);
+    *connection = (struct connection){ .patience = store ? TURN_MICROSECONDS / 1000 : 0 };
+    vfs_register(&connection->vfs, database, sharing);
     connection_begin_call(connection);
 
     int code = sqlite3_open_v2(store ? store_facts(store).path : VFS_DATABASE_NAME, &connection->db,
@@ -75,7 +87,8 @@ ss_status connection_open(struct connection *connection, struct database *databa
         (code = register_functions(connection->db)) ||
         (code = register_listing(connection->db, &stats_listing, database)) ||
         (code = register_listing(connection->db, &violations_listing, database)) ||
-        (code = sqlite3_busy_timeout(connection->db, store ? TURN_MICROSECONDS / 1000 : 0))) {
+        (code = sharing.writing ? sqlite3_busy_handler(connection->db, on_busy, connection)
+                                : sqlite3_busy_timeout(connection->db, (int)connection->patience))) {
         ss_status status = connection_explain(connection, code, error);
 
         connection_close(connection);
@@ -100,7 +113,7 @@ void connection_close(struct connection *connection)
 void connection_begin_call(struct connection *connection)
 {
     connection->vfs.failure.status = SS_OK;
-    connection->may_attach_file = false;
+    connection->may_attach_file = connection->would_wait = connection->vfs.will_write = false;
     sql_limit_stack();
 }
 
@@ -108,11 +121,17 @@ ss_status explain_no_heap(struct ss_error *error)
 {
     uint64_t limit = heap_usage().limit_bytes;
 
-    ss_fail(error, SS_NOMEM,
-            "out of trusted memory: the enclave's heap is limited to %s, so work on smaller values or %s",
-            format_size(limit).text,
-            limit == enclave_facts().heap_bytes ? "make the warm store, which shares it, smaller"
-                                                : "raise --heap-size");
+    if (sql_exceeded_allowance())
+        ss_fail(error, SS_NOMEM,
+                "the session needs more than the server's limit of %s of memory: work on smaller values, "
+                "close statements, or raise --session-memory",
+                format_size(sql_exceeded_allowance()).text);
+    else
+        ss_fail(error, SS_NOMEM,
+                "out of trusted memory: the enclave's heap is limited to %s, so work on smaller values or %s",
+                format_size(limit).text,
+                limit == enclave_facts().heap_bytes ? "make the warm store, which shares it, smaller"
+                                                    : "raise --heap-size");
     error->sqlite_code = SQLITE_NOMEM;
     return SS_NOMEM;
 }
@@ -144,7 +163,8 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
             primary == SQLITE_AUTH ? connection->denial.message : sqlite3_errmsg(connection->db),
             primary == SQLITE_READONLY && vfs->attached_count
                 ? "; an attached file is only read, so open it by itself to change it"
-                : "");
+            : primary == SQLITE_READONLY && vfs->sharing.only_reads ? "; this session may only read"
+                                                                    : "");
     error->sqlite_code = sqlite3_extended_errcode(connection->db);
     error->offset = sqlite3_error_offset(connection->db);
     return status;

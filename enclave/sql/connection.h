@@ -15,12 +15,17 @@ struct connection {
     bool attaches_memory, attaches_file;
     bool may_attach_file; /* while a statement is compiled, or an ATTACH runs; VACUUM INTO is neither */
     struct ss_error denial;
+    /* When it shares its database, it leaves waiting for the write lock to its session. */
+    uint64_t patience; /* PRAGMA busy_timeout */
+    bool would_wait;   /* the last call failed where SQLite would have waited */
 };
 
 /* While `cancel` is requested, statements fail with SS_CANCELLED.
  * A connection must not move once it is open. */
 ss_status connection_open(struct connection *connection, struct database *database, struct cancel *cancel,
                           struct ss_error *error);
+ss_status connection_open_shared(struct connection *connection, struct database *database,
+                                 struct cancel *cancel, struct sharing sharing, struct ss_error *error);
 /* After its statements. Harmless on all zeroes, which it leaves behind. */
 void connection_close(struct connection *connection);
 

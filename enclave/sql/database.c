@@ -1,11 +1,19 @@
 #include "sql/database.h"
 
+#include <stdatomic.h>
+
 #include <openssl/crypto.h>
 
 #include "platform/epc.h"
+#include "platform/host_files.h"
 
 /* A file may be larger than the host's memory, and so may VACUUM's copy of it, or a sort. */
 #define COLD_MEMORY_BESIDE_A_FILE (256 * MIB)
+
+enum {
+    KEY_CHANGE_TRIES = 100,
+    MICROSECONDS_BETWEEN_TRIES = TURN_MICROSECONDS / KEY_CHANGE_TRIES
+};
 
 static struct lock files_lock = LOCK_INITIALIZER;
 static struct database *first_with_a_file;
@@ -38,7 +46,7 @@ static bool is_encrypted(const struct store *store)
 /* Without SQL every page is read once, so a warm store would only take memory. */
 static const struct vme_mode *default_mode(enum purpose purpose, const struct store *store)
 {
-    bool runs_sql = purpose == PURPOSE_WRITE || purpose == PURPOSE_READ;
+    bool runs_sql = purpose == PURPOSE_WRITE || purpose == PURPOSE_READ || purpose == PURPOSE_SERVE;
 
     return vme_mode_with(runs_sql, runs_sql, is_encrypted(store));
 }
@@ -92,7 +100,23 @@ static ss_status load(struct database *database, const char *path, const struct 
 static ss_status change_keys(struct database *database, const struct key_change *change,
                              struct ss_error *error)
 {
-    return vme_change_keys(database->file, change, &database->leaves_old_pages, error);
+    bool leaves_old_pages = false;
+    ss_status status = vme_change_keys(database->file, change, &leaves_old_pages, error);
+
+    database->leaves_old_pages = leaves_old_pages;
+    return status;
+}
+
+ss_status database_change_keys(struct database *database, const struct key_change *change,
+                               struct ss_error *error)
+{
+    ss_status status = change_keys(database, change, error);
+
+    for (unsigned tries = 1; tries < KEY_CHANGE_TRIES && status == SS_BUSY; tries++) {
+        vme_await_turn(database->file, MICROSECONDS_BETWEEN_TRIES);
+        status = change_keys(database, change, error);
+    }
+    return status;
 }
 
 /* Whoever can open a copy must not be able to read the original, so the key is rotated. But neither damage
@@ -122,10 +146,12 @@ ss_status database_open(struct database *database, const char *path, enum purpos
                         const struct secret *secret, const struct database_settings *settings,
                         struct ss_error *error)
 {
-    if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP)
-        return ss_fail(error, SS_REFUSED,
-                       "a sealed slot serves only to verify and to back up: this takes an owner's key file, "
-                       "passphrase or recovery key");
+    if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP &&
+        purpose != PURPOSE_SERVE)
+        return ss_fail(
+            error, SS_REFUSED,
+            "a sealed slot is only good to serve, verify and back up: this takes an owner's key file, "
+            "passphrase or recovery key");
     *database = (struct database){ .purpose = purpose, .secret = *secret };
     if (load(database, path, settings, error) ||
         (purpose == PURPOSE_ADOPT && adopt(database, path, settings, error))) {
@@ -166,6 +192,28 @@ ss_status database_close(struct database *database, bool *log_remains, struct ss
     return status;
 }
 
+ss_status database_close_telling(struct database *database, struct ss_error *outcome)
+{
+    const struct store *store = database->file ? vme_store(database->file) : NULL;
+    struct ss_error error;
+    bool log_remains = false;
+
+    ss_fail(outcome, SS_OK, "%s", "");
+    if (store && store_facts(store).log_name_is_taken)
+        ss_fail(outcome, SS_OK,
+                "Note: %.700s-log is not this database's log. It was left alone, which makes commits "
+                "slower: move it away",
+                store_facts(store).path);
+    if (database_close(database, &log_remains, &error))
+        *outcome = error;
+    else if (log_remains)
+        ss_fail(outcome, SS_OK,
+                "every commit is safe, but the latest are in the -log file beside the database: keep the two "
+                "together. They could not be merged: %.700s",
+                error.message);
+    return outcome->status;
+}
+
 void database_destroy(struct database *database)
 {
     struct ss_error unreported;
@@ -192,6 +240,21 @@ void database_settle_all(void)
     lock_release(&files_lock);
 }
 
+/* Other threads may be changing a held file's header. If it cannot be read, neither can it be encrypted. */
+static bool stays_encrypted(struct vme_file *file)
+{
+    struct header header;
+    struct ss_error unreported;
+    uint64_t commit = 0;
+
+    if (!store_is_held(vme_store(file)))
+        return is_encrypted(vme_store(file));
+
+    bool encrypted = !vme_read_header(file, &header, &commit, &unreported) && header.flags & HEADER_ENCRYPTED;
+    OPENSSL_cleanse(&header, sizeof header);
+    return encrypted;
+}
+
 ss_status database_set_mode(struct database *database, const struct vme_mode *mode, struct ss_error *error)
 {
     const struct store *store = vme_store(database->file);
@@ -199,7 +262,7 @@ ss_status database_set_mode(struct database *database, const struct vme_mode *mo
     struct ss_error unreported;
     ss_status status = vme_set_mode(database->vme, mode, error);
 
-    if (status || !store || !mode->encrypts || is_encrypted(store))
+    if (status || !store || !mode->encrypts || stays_encrypted(database->file))
         return status;
     status = change_keys(database, &(struct key_change){ .rotates = true, .encrypts = true }, error);
     if (status) /* the mode must not claim what the file does not have */
@@ -217,11 +280,16 @@ ss_status database_attach(struct database *database, const char *path, struct vm
                                                     : vme_file_open(database->vme, store, file, error);
 }
 
+void database_log(const struct database *database, enum event_kind kind)
+{
+    struct store_facts facts = store_facts(vme_store(database->file));
+
+    host_event(facts.path, facts.id, &(struct event){ .kind = kind });
+}
+
 const char *database_take_notice(struct database *database)
 {
-    bool leaves_old_pages = database->leaves_old_pages;
-
-    database->leaves_old_pages = false;
+    bool leaves_old_pages = atomic_exchange(&database->leaves_old_pages, false);
     if (database->shares_key)
         return "the file is damaged or the disk is full, so it keeps the data key that its other copies "
                "have. "

@@ -8,11 +8,11 @@ struct database {
     struct vme_file *file;
     /* The rest is zero for a database in memory. */
     enum purpose purpose;
-    struct secret secret;  /* which ATTACH also tries */
-    _Atomic bool defers;   /* PRAGMA synchronous=NORMAL */
-    bool leaves_old_pages; /* see vme_change_keys; until the user has been told */
-    bool shares_key;       /* it was adopted without a rotation */
-    struct database *next; /* among those that have a file */
+    struct secret secret;          /* which ATTACH also tries */
+    _Atomic bool defers;           /* PRAGMA synchronous=NORMAL */
+    _Atomic bool leaves_old_pages; /* see vme_change_keys; until the user has been told */
+    bool shares_key;               /* it was adopted without a rotation */
+    struct database *next;         /* among those that have a file */
 };
 
 /* NULL and 0 choose the defaults. */
@@ -32,12 +32,20 @@ ss_status database_open(struct database *database, const char *path, enum purpos
 /* After its connections; see vme_file_close. Both are harmless on all zeroes, which they leave behind. */
 ss_status database_close(struct database *database, bool *log_remains, struct ss_error *error);
 void database_destroy(struct database *database);
+/* database_close. `outcome` is the error or else, if it has a message, a notice for the user. */
+ss_status database_close_telling(struct database *database, struct ss_error *outcome);
 
 /* Before a client is answered: waits until every commit is durable, unless the database defers that. */
 ss_status database_settle(struct database *database, struct ss_error *error);
 /* Settles what has been deferred, and ticks, in every database that has a file. A failure is left for that
  * database's next use. */
 void database_settle_all(void);
+
+/* vme_change_keys, which it tries for a few seconds while the database is in use. */
+ss_status database_change_keys(struct database *database, const struct key_change *change,
+                               struct ss_error *error);
+/* Adds to the violation log of a database in a file. */
+void database_log(const struct database *database, enum event_kind kind);
 
 /* A mode that encrypts also encrypts the database's file, for good. */
 ss_status database_set_mode(struct database *database, const struct vme_mode *mode, struct ss_error *error);

@@ -1,10 +1,12 @@
 #include "sql/listing.h"
 
+#include <string.h>
+
 #include "common/heap.h"
 
 struct source {
     const struct listing *listing;
-    struct database *database;
+    void *context;
 };
 
 struct table {
@@ -80,7 +82,7 @@ static int cursor_start(sqlite3_vtab_cursor *base, int plan, const char *plan_te
 
     (void)plan, (void)plan_text, (void)count, (void)arguments;
     writer_rewind(&cursor->rows, 0);
-    if (source->listing->list(source->database, &cursor->rows, &error)) {
+    if (source->listing->list(source->context, &cursor->rows, &error)) {
         sqlite3_free(base->pVtab->zErrMsg);
         base->pVtab->zErrMsg = sqlite3_mprintf("%s", error.message);
         return SQLITE_ERROR;
@@ -112,7 +114,7 @@ static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-int register_listing(sqlite3 *db, const struct listing *listing, struct database *database)
+int register_listing(sqlite3 *db, const struct listing *listing, void *context)
 {
     static const sqlite3_module module = {
         .xConnect = table_connect,
@@ -130,6 +132,16 @@ int register_listing(sqlite3 *db, const struct listing *listing, struct database
 
     if (!source)
         return SQLITE_NOMEM;
-    *source = (struct source){ listing, database };
+    *source = (struct source){ listing, context };
     return sqlite3_create_module_v2(db, listing->name, &module, source, heap_free);
+}
+
+void list_text(struct writer *rows, const char *text)
+{
+    write_value(rows, &(struct value){ .type = VALUE_TEXT, .bytes = text, .size = strlen(text) });
+}
+
+void list_number(struct writer *rows, int64_t number)
+{
+    write_value(rows, &(struct value){ .type = VALUE_INTEGER, .integer = number });
 }

@@ -14,10 +14,14 @@ struct listing {
     const char *schema; /* a CREATE TABLE statement */
     unsigned column_count;
     /* Writes whole rows of values. */
-    ss_status (*list)(struct database *database, struct writer *rows, struct ss_error *error);
+    ss_status (*list)(void *context, struct writer *rows, struct ss_error *error);
 };
 
+/* Their context is a database. */
 extern const struct listing stats_listing, violations_listing;
 
 /* A SQLite result code. */
-int register_listing(sqlite3 *db, const struct listing *listing, struct database *database);
+int register_listing(sqlite3 *db, const struct listing *listing, void *context);
+
+void list_text(struct writer *rows, const char *text);
+void list_number(struct writer *rows, int64_t number);

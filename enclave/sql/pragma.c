@@ -1,10 +1,12 @@
 #include "sql/pragma.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <sqlite3.h>
 
+#include "sql/connection.h"
 #include "sql/sqlite_port.h"
 
 /* Those that touch only this connection or its database's content, and send no page around the VME. */
@@ -68,16 +70,17 @@ static const char *const allowed[] = {
 struct pragma {
     const char *name;
     bool answers;
-    ss_status (*run)(struct database *database, const char *argument, struct pragma_result *result,
+    ss_status (*run)(struct connection *connection, const char *argument, struct pragma_result *result,
                      struct ss_error *error);
     /* Without `run`, one of SQLite's settings that scripts commonly change. It can be read, and stays as it
      * is. */
     struct pragma_result fixed;
 };
 
-static ss_status run_mode(struct database *database, const char *argument, struct pragma_result *result,
+static ss_status run_mode(struct connection *connection, const char *argument, struct pragma_result *result,
                           struct ss_error *error)
 {
+    struct database *database = connection->vfs.database;
     const struct vme_mode *mode = NULL;
     ss_status status = SS_OK;
 
@@ -88,9 +91,10 @@ static ss_status run_mode(struct database *database, const char *argument, struc
     return status;
 }
 
-static ss_status run_warm_size(struct database *database, const char *argument, struct pragma_result *result,
-                               struct ss_error *error)
+static ss_status run_warm_size(struct connection *connection, const char *argument,
+                               struct pragma_result *result, struct ss_error *error)
 {
+    struct database *database = connection->vfs.database;
     uint64_t size = 0;
     ss_status status = SS_OK;
 
@@ -100,17 +104,19 @@ static ss_status run_warm_size(struct database *database, const char *argument, 
     return status;
 }
 
-static ss_status run_purge(struct database *database, const char *argument, struct pragma_result *result,
+static ss_status run_purge(struct connection *connection, const char *argument, struct pragma_result *result,
                            struct ss_error *error)
 {
+    struct database *database = connection->vfs.database;
     (void)result;
     return argument ? ss_fail(error, SS_INVALID, "PRAGMA vme_purge takes no value")
                     : vme_purge(database->vme, error);
 }
 
-static ss_status run_synchronous(struct database *database, const char *argument,
+static ss_status run_synchronous(struct connection *connection, const char *argument,
                                  struct pragma_result *result, struct ss_error *error)
 {
+    struct database *database = connection->vfs.database;
     static const char *const levels[] = { "0", "off", "1", "normal", "2", "full", "3", "extra" };
     const size_t normal = 1, full = 2;
     size_t i = 0;
@@ -125,8 +131,22 @@ static ss_status run_synchronous(struct database *database, const char *argument
     database->defers = i / 2 <= normal;
     if (i / 2 < normal)
         result->notice = "synchronous is NORMAL: without any syncs, a crash would look like a rollback";
+    return database_settle(database, error);
+}
+
+static ss_status run_busy_timeout(struct connection *connection, const char *argument,
+                                  struct pragma_result *result, struct ss_error *error)
+{
+    long wanted = argument ? strtol(argument, NULL, 10) : (long)connection->patience;
+
+    (void)error;
+    result->number = wanted < 0 ? 0 : wanted < INT32_MAX ? wanted : INT32_MAX;
+    connection->patience = (uint64_t)result->number;
     return SS_OK;
 }
+
+/* In place of SQLite's, whose waiting would take up one of the server's workers. */
+static const struct pragma shared_busy_timeout = { "timeout", true, .run = run_busy_timeout };
 
 /* On a database's file, in place of the one below. It answers only when it is read. */
 static const struct pragma file_synchronous[] = { { "synchronous", true, .run = run_synchronous },
@@ -165,9 +185,16 @@ static int note_call(const struct pragma *pragma, const char *argument, struct p
     return SQLITE_IGNORE;
 }
 
-int pragma_authorize(const char *name, const char *argument, bool on_a_file, struct pragma_call *call,
-                     struct ss_error *denial)
+int pragma_authorize(struct connection *connection, const char *schema, const char *name,
+                     const char *argument)
 {
+    struct pragma_call *call = &connection->pragma;
+    struct ss_error *denial = &connection->denial;
+    bool on_a_file =
+        vme_store(connection->vfs.database->file) && (!schema || sqlite3_stricmp(schema, "main") == 0);
+
+    if (connection->vfs.sharing.writing && sqlite3_stricmp(name, "busy_timeout") == 0)
+        return note_call(&shared_busy_timeout, argument, call, denial);
     if (on_a_file && sqlite3_stricmp(name, file_synchronous->name) == 0)
         return note_call(&file_synchronous[argument != NULL], argument, call, denial);
     for (size_t i = 0; i < COUNT_OF(allowed); i++)
@@ -188,12 +215,24 @@ const char *pragma_column(const struct pragma_call *call)
     return call->pragma && call->pragma->answers ? call->pragma->name : NULL;
 }
 
-ss_status pragma_execute(const struct pragma_call *call, struct database *database,
+static bool changes_it_for_all(const struct pragma_call *call)
+{
+    return call->pragma->run && call->pragma != &shared_busy_timeout &&
+           (call->has_argument || !call->pragma->answers);
+}
+
+ss_status pragma_execute(const struct pragma_call *call, struct connection *connection,
                          struct pragma_result *result, struct ss_error *error)
 {
+    const struct sharing *sharing = &connection->vfs.sharing;
+
     *result = call->pragma->fixed;
+    if (sharing->writing && changes_it_for_all(call) && (!sharing->is_owner || sharing->only_reads))
+        return ss_fail(error, SS_SQL,
+                       "PRAGMA %s acts on the whole server, so it takes an owner's session that may write",
+                       call->pragma->name);
     if (call->pragma->run)
-        return call->pragma->run(database, call->has_argument ? call->argument : NULL, result, error);
+        return call->pragma->run(connection, call->has_argument ? call->argument : NULL, result, error);
     if (sqlite3_stricmp(call->argument, result->text) == 0)
         result->notice = NULL;
     return SS_OK;

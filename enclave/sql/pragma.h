@@ -3,6 +3,8 @@
 
 #include "sql/database.h"
 
+struct connection;
+
 /* One of ours. It is noted when it is compiled, and acts only when it is executed. */
 struct pragma_call {
     const struct pragma *pragma; /* NULL for any other statement */
@@ -16,10 +18,10 @@ struct pragma_result {
     const char *notice; /* for the user, or NULL */
 };
 
-/* An authorizer's verdict. SQLITE_IGNORE fills `call`, and SQLITE_DENY `denial`. */
-int pragma_authorize(const char *name, const char *argument, bool on_a_file, struct pragma_call *call,
-                     struct ss_error *denial);
+/* An authorizer's verdict. SQLITE_IGNORE fills the connection's `pragma`, and SQLITE_DENY its `denial`. */
+int pragma_authorize(struct connection *connection, const char *schema, const char *name,
+                     const char *argument);
 /* The name of the column in which it answers, or NULL if it answers nothing. */
 const char *pragma_column(const struct pragma_call *call);
-ss_status pragma_execute(const struct pragma_call *call, struct database *database,
+ss_status pragma_execute(const struct pragma_call *call, struct connection *connection,
                          struct pragma_result *result, struct ss_error *error);

@@ -38,7 +38,7 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
     connection->pragma.pragma = NULL;
     connection->attaches_memory = connection->attaches_file = false;
     connection_begin_call(connection);
-    connection->may_attach_file = true;
+    connection->may_attach_file = !connection->vfs.sharing.writing;
     if (memchr(sql, '\0', size))
         return ss_fail(error, SS_INVALID, "the SQL text holds a NUL byte: write it as char(0) or in a blob");
 
@@ -98,7 +98,7 @@ ss_status query_bind(struct query *query, int index, const struct value *value, 
 static ss_status run_pragma(struct query *query, struct ss_error *error)
 {
     struct pragma_result result;
-    ss_status status = pragma_execute(&query->pragma, query->connection->vfs.database, &result, error);
+    ss_status status = pragma_execute(&query->pragma, query->connection, &result, error);
     struct value answer = { .type = VALUE_INTEGER, .integer = result.number };
 
     query->notice = result.notice;
@@ -132,6 +132,7 @@ ss_status query_step(struct query *query, bool *has_row, struct ss_error *error)
     *has_row = false;
     connection_begin_call(connection);
     connection->may_attach_file = query->attaches_file;
+    connection->vfs.will_write = !sqlite3_stmt_readonly(query->statement);
     if (query->pragma.pragma && !sqlite3_stmt_busy(query->statement) && run_pragma(query, error))
         return error->status;
 

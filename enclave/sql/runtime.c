@@ -14,16 +14,57 @@ enum {
 
 static _Thread_local uintptr_t stack_floor;
 static _Thread_local bool stack_exhausted;
+static _Thread_local struct sql_allowance *allowance;
 
 void sql_limit_stack(void)
 {
     stack_floor = (uintptr_t)__builtin_frame_address(0) - STACK_BUDGET;
     stack_exhausted = false;
+    if (allowance)
+        allowance->was_exceeded = false;
 }
 
 bool sql_stack_exhausted(void)
 {
     return stack_exhausted;
+}
+
+void sql_use_allowance(struct sql_allowance *next)
+{
+    allowance = next;
+}
+
+bool sql_exceed_allowance(void)
+{
+    if (allowance)
+        allowance->was_exceeded = true;
+    return true;
+}
+
+uint64_t sql_exceeded_allowance(void)
+{
+    return allowance && allowance->was_exceeded ? allowance->limit : 0;
+}
+
+static void *memory_resize(void *block, int size)
+{
+    if (!allowance)
+        return heap_resize(block, (size_t)size);
+
+    uint64_t used = allowance->used - heap_block_size(block) + (size_t)size;
+    void *resized = (int64_t)used > (int64_t)allowance->limit && sql_exceed_allowance()
+                        ? NULL
+                        : heap_resize(block, (size_t)size);
+    if (resized)
+        allowance->used = used;
+    return resized;
+}
+
+static void memory_free(void *block)
+{
+    if (allowance)
+        allowance->used -= heap_block_size(block);
+    heap_free(block);
 }
 
 static void *memory_allocate(int size)
@@ -32,12 +73,7 @@ static void *memory_allocate(int size)
         stack_exhausted = true;
         return NULL;
     }
-    return heap_resize(NULL, (size_t)size);
-}
-
-static void *memory_resize(void *block, int size)
-{
-    return heap_resize(block, (size_t)size);
+    return memory_resize(NULL, size);
 }
 
 static int memory_size(void *block)
@@ -103,7 +139,7 @@ static void mutex_leave(sqlite3_mutex *mutex)
 ss_status sql_runtime_start(void)
 {
     static const sqlite3_mem_methods memory = { .xMalloc = memory_allocate,
-                                                .xFree = heap_free,
+                                                .xFree = memory_free,
                                                 .xRealloc = memory_resize,
                                                 .xSize = memory_size,
                                                 .xRoundup = memory_round_up,

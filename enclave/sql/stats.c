@@ -1,6 +1,4 @@
 /* stats.c (trusted): the sqlshield_stats table. A scan shows one moment; docs/sql.md explains each row. */
-#include <string.h>
-
 #include "platform/backend.h"
 #include "platform/epc.h"
 #include "platform/heap.h"
@@ -15,14 +13,9 @@ struct stat_row {
     const char *text; /* in place of the number */
 };
 
-static void write_word(struct writer *rows, const char *text)
+static ss_status list_stats(void *database, struct writer *rows, struct ss_error *error)
 {
-    write_value(rows, &(struct value){ .type = VALUE_TEXT, .bytes = text, .size = strlen(text) });
-}
-
-static ss_status list_stats(struct database *database, struct writer *rows, struct ss_error *error)
-{
-    struct vme_stats vme = vme_stats(database->vme);
+    struct vme_stats vme = vme_stats(((struct database *)database)->vme);
     struct heap_usage heap = heap_usage();
     struct enclave_facts enclave = enclave_facts();
     const struct stat_row stats[] = {
@@ -49,9 +42,9 @@ static ss_status list_stats(struct database *database, struct writer *rows, stru
 
     (void)error;
     for (const struct stat_row *row = stats; row < stats + COUNT_OF(stats); row++) {
-        write_word(rows, row->name);
+        list_text(rows, row->name);
         if (row->text)
-            write_word(rows, row->text);
+            list_text(rows, row->text);
         else
             write_value(rows, &(struct value){ .type = row->number == UNKNOWN ? VALUE_NULL : VALUE_INTEGER,
                                                .integer = (int64_t)row->number });

@@ -126,7 +126,7 @@ ss_status verification_report(struct verification *verification, struct database
                               struct ss_error *error)
 {
     verification->report = report;
-    if (verification->damaged.size && database->secret.kind != SLOT_SEALED)
+    if (verification->damaged.size && database)
         name_tables(verification, database, cancel);
     for (uint64_t page = 1; page / 8 < verification->damaged.size; page++)
         claim(verification, page);

@@ -22,7 +22,7 @@ struct damage_watch *verification_watch(struct verification *verification);
 ss_status verification_step(struct verification *verification, struct database *database,
                             struct ss_error *error);
 /* After the last step. Writes an ITEM_DAMAGE for each run of damaged pages, and fails if anything is wrong.
- */
+ * Without the `database` it names no tables. */
 ss_status verification_report(struct verification *verification, struct database *database,
                               struct cancel *cancel, struct writer *report, const char **notice,
                               struct ss_error *error);

@@ -124,15 +124,59 @@ static const sqlite3_io_methods scratch_methods = {
     .xFileControl = vfs_no_control,
 };
 
+static bool is_shared(const struct vfs_file *file)
+{
+    return file->vfs->sharing.writing && file->view.file == file->vfs->database->file;
+}
+
+static ss_status note_commit(struct vfs_file *file, ss_status status)
+{
+    if (is_shared(file) && vme_snapshot_commit(&file->view) > file->vfs->commit_seen)
+        file->vfs->commit_seen = vme_snapshot_commit(&file->view);
+    return status;
+}
+
+/* A reader keeps to what is anchored, so that its reply waits for no writer's sync; but no session goes back
+ * to before what it has seen. */
+static ss_status begin_read(struct vfs_file *file)
+{
+    const struct vfs *vfs = file->vfs;
+
+    file->view.anchored_only = is_shared(file) && !vfs->will_write && !vfs->database->defers &&
+                               vfs->commit_seen <= vme_anchored_commit(file->view.file);
+    return note_commit(file, vme_begin_read(&file->view));
+}
+
+static ss_status begin_shared_write(struct vfs_file *file)
+{
+    struct vfs *vfs = file->vfs;
+
+    if (vfs->sharing.only_reads)
+        return ss_fail(&vfs->failure, SS_SQL, "this session may only read");
+
+    ss_status status =
+        turn_take(vfs->sharing.writing, vfs->sharing.waiter, false) ? vme_begin_write(&file->view) : SS_BUSY;
+    if (status != SS_BUSY)
+        return status;
+    return ss_fail(
+        &vfs->failure, SS_BUSY,
+        "database is locked: another session is writing, or has since this one began to read. Roll "
+        "back and try again, with BEGIN IMMEDIATE");
+}
+
 /* A shared lock is a snapshot, and any higher lock is the right to write. Readers never block the writer. */
 static int database_lock(sqlite3_file *base, int level)
 {
     struct vfs_file *file = (struct vfs_file *)base;
-    ss_status status = file->view.snapshot ? SS_OK : vme_begin_read(&file->view);
+    ss_status status = file->view.snapshot ? SS_OK : begin_read(file);
 
     file->vfs->awaits_turn = false;
-    if (!status && level != SQLITE_LOCK_SHARED && !file->view.writing)
-        file->vfs->awaits_turn = (status = vme_begin_write(&file->view)) == SS_BUSY;
+    if (!status && level != SQLITE_LOCK_SHARED && !file->view.writing) {
+        status = is_shared(file) ? begin_shared_write(file) : vme_begin_write(&file->view);
+        file->vfs->awaits_turn = status == SS_BUSY;
+    }
+    if (status == SS_BUSY && is_shared(file))
+        return SQLITE_BUSY;
 
     /* Only here: after SQLITE_BUSY, SQLite undoes nothing and may go on. */
     int result = vfs_result(file->vfs, status);
@@ -190,8 +234,9 @@ static int database_control(sqlite3_file *base, int operation, void *argument)
     (void)argument;
     if (operation == SQLITE_FCNTL_OVERWRITE) /* VACUUM's */
         vme_shrink_at_commit(&file->view);
-    return operation == SQLITE_FCNTL_COMMIT_PHASETWO ? vfs_result(file->vfs, vme_commit(&file->view))
-                                                     : SQLITE_NOTFOUND;
+    return operation == SQLITE_FCNTL_COMMIT_PHASETWO
+               ? vfs_result(file->vfs, note_commit(file, vme_commit(&file->view)))
+               : SQLITE_NOTFOUND;
 }
 
 /* SQLite parses a fetched page anew at every visit, and keeps a page that it has read parsed in its own
@@ -250,11 +295,13 @@ static int open_database(struct vfs_file *file, const char *name, int *granted)
 
     file->was_lent = vfs->lent != NULL;
     file->view.file = vfs->lent ? vfs->lent : vfs->database->file;
-    if (attaches && database_attach(vfs->database, name, &file->view.file, &vfs->failure))
+    if (attaches &&
+        (vfs->sharing.writing || database_attach(vfs->database, name, &file->view.file, &vfs->failure)))
         return SQLITE_CANTOPEN;
     vfs->attached_count += attaches;
     vfs->opened_main = true;
-    if (granted && vme_store(file->view.file) && !store_facts(vme_store(file->view.file)).writable)
+    if (granted && vme_store(file->view.file) &&
+        (vfs->sharing.only_reads || !store_facts(vme_store(file->view.file)).writable))
         *granted = SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_READONLY;
     file->base.pMethods = &database_methods;
     return SQLITE_OK;
@@ -288,11 +335,11 @@ static int nap(sqlite3_vfs *base, int microseconds)
     return microseconds;
 }
 
-void vfs_register(struct vfs *vfs, struct database *database)
+void vfs_register(struct vfs *vfs, struct database *database, struct sharing sharing)
 {
     static _Atomic unsigned long long count;
 
-    *vfs = (struct vfs){ .base = fileless_vfs, .database = database };
+    *vfs = (struct vfs){ .base = fileless_vfs, .database = database, .sharing = sharing };
     snprintf(vfs->name, sizeof vfs->name, "vme%llu", ++count);
     vfs->base.zName = vfs->name;
     vfs->base.szOsFile = sizeof(struct journal);

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "sql/database.h"
+#include "sql/turn.h"
 
 /* What to pass to sqlite3_open_v2 for a database in memory. ":memory:" would keep the pages in SQLite's heap.
  */
@@ -20,10 +21,21 @@ struct recent_page {
     uint32_t uses;
 };
 
+/* The terms on which a server's session has its database. All zeroes for any other. */
+struct sharing {
+    struct turn *writing;
+    struct waiter *waiter; /* which keeps the turn that it gets here, until its session gives that up */
+    bool only_reads;
+    bool is_owner;
+};
+
 struct vfs {
     sqlite3_vfs base;
     char name[24];
     struct database *database;
+    struct sharing sharing;
+    bool will_write;      /* the statement that is running */
+    uint64_t commit_seen; /* the latest that it has read or made, when it shares */
     bool opened_main;
     unsigned attached_count;
     /* While it is set, any database that SQLite opens is this file. A handle that outlasts that owns it. */
@@ -36,7 +48,7 @@ struct vfs {
     struct recent_page recent[VFS_RECENT_PAGES];
 };
 
-void vfs_register(struct vfs *vfs, struct database *database);
+void vfs_register(struct vfs *vfs, struct database *database, struct sharing sharing);
 
 /* The rest is for the VFS's own files. */
 struct vfs_file {

@@ -16,9 +16,9 @@ static uint64_t count_rows(const uint8_t *bytes, size_t size)
     return reader.failed ? 0 : values / EVENT_COLUMN_COUNT;
 }
 
-static ss_status list_violations(struct database *database, struct writer *rows, struct ss_error *error)
+static ss_status list_violations(void *database, struct writer *rows, struct ss_error *error)
 {
-    const struct store *store = vme_store(database->file);
+    const struct store *store = vme_store(((struct database *)database)->file);
     uint8_t *chunk = NULL;
 
     for (uint64_t first = 0, count = 1; store && count && (chunk = writer_reserve(rows, CHUNK_BYTES));

@@ -276,6 +276,7 @@ ss_status store_create_backup(struct inner_file *file, struct store *source, str
 struct store_facts store_facts(const struct store *store)
 {
     return (struct store_facts){ .path = store->path,
+                                 .id = store->id,
                                  .header = &store->header,
                                  .commit = store->end_commit,
                                  .writable = store->writable,

@@ -51,6 +51,7 @@ void store_close(struct store *store);
 /* What `header` and `key_name` point to is for the one thread that is let in. */
 struct store_facts {
     const char *path;
+    const uint8_t *id;           /* only an adoption changes it */
     const struct header *header; /* the live checkpoint's; only the host's word until the first read */
     uint64_t commit;
     bool writable;

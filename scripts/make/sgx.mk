@@ -66,7 +66,7 @@ REFUSED_OCALLS := $(addprefix u_sgxssl_,ftime read write open close) \
 # SGX-SSL comes first, because some builds of the SDK's crypto library hold another OpenSSL.
 ENCLAVE_LINK_FLAGS = -nostdlib -nodefaultlibs -nostartfiles $(MITIGATION_LDFLAGS) \
 	-L$(SGX_SSL_LIBRARY_PATH) -L$(SGX_TRUSTED_LIBRARY_PATH) -L$(SGX_SDK)/lib64 \
-	-Wl,--whole-archive -lsgx_tsgxssl -Wl,--no-whole-archive -lsgx_tsgxssl_crypto \
+	-Wl,--whole-archive -lsgx_tsgxssl -Wl,--no-whole-archive -lsgx_tsgxssl_ssl -lsgx_tsgxssl_crypto \
 	-Wl,--whole-archive -lsgx_trts$(SIM) -Wl,--no-whole-archive \
 	-Wl,--start-group -lsgx_tstdc -lsgx_pthread -lsgx_tcxx -lsgx_tcrypto -lsgx_tservice$(SIM) -Wl,--end-group \
 	-Wl,-z,relro,-z,now,-z,noexecstack,-Bstatic,-Bsymbolic,--no-undefined,-pie,-eenclave_entry,--export-dynamic \

@@ -16,7 +16,7 @@ TRUSTED_LIBC = set(
     acos acosh asin asinh atan atan2 atanh ceil cos cosh exp floor fmod log log10 log2 pow sin sinh sqrt tan tanh trunc
     """.split()
 )
-OPENSSL = re.compile(r"(EVP|OPENSSL|OSSL|RAND|CRYPTO)_")
+OPENSSL = re.compile(r"(ASN1|BIO|CRYPTO|ERR|EVP|OBJ|OPENSSL|OSSL|PKCS5|RAND|SSL|TLS|X509)_")
 TOOLCHAIN = re.compile(
     r"_GLOBAL_OFFSET_TABLE_$" + (r"|__(a|ub)san_" if os.environ.get("SQLSHIELD_SANITIZE") else "")
 )

@@ -1,0 +1,182 @@
+#include "server/tls.h"
+
+#include <string.h>
+
+#include <openssl/err.h>
+
+#include "platform/untrusted.h"
+#include "session/server_key.h"
+
+enum {
+    CLIENT_CERTIFICATE_BYTES_MAX = 4096,
+    BYTES_A_CALL = 4 * RING_BYTES,
+    BOUNCE_BYTES = 4096
+};
+
+#define BYTES_A_KEY ((uint64_t)1 << 35) /* a tenth of what RFC 8446 allows AES-GCM */
+
+static BIO_METHOD *ring_method;
+
+/* Bytes cross by way of a buffer that is aligned as they are in the ring: see platform/untrusted.h. */
+struct bounce {
+    _Alignas(8) uint8_t bytes[BOUNCE_BYTES + 8];
+};
+
+static uint8_t *aligned_as(struct bounce *bounce, struct span *span, size_t wanted)
+{
+    span->size = span->size < wanted ? span->size : wanted;
+    span->size = span->size < BOUNCE_BYTES ? span->size : BOUNCE_BYTES;
+    return bounce->bytes + (uintptr_t)span->untrusted_bytes % 8;
+}
+
+static int read_ring(BIO *bio, char *to, size_t capacity, size_t *size)
+{
+    struct tls *tls = BIO_get_data(bio);
+    struct bounce bounce;
+
+    capacity = capacity < tls->allowance ? capacity : tls->allowance;
+    for (*size = 0;;) {
+        struct span span = ring_readable(&tls->requests);
+        uint8_t *copy = aligned_as(&bounce, &span, capacity - *size);
+
+        if (!span.size || !copy_in(copy, span.untrusted_bytes, span.size))
+            break;
+        memcpy(to + *size, copy, span.size);
+        *size += span.size;
+        ring_consume(&tls->requests, span.size);
+    }
+    tls->allowance -= *size;
+    return *size > 0;
+}
+
+static int write_ring(BIO *bio, const char *from, size_t wanted, size_t *size)
+{
+    struct tls *tls = BIO_get_data(bio);
+    struct bounce bounce;
+
+    for (*size = 0; *size < wanted;) {
+        struct span span = ring_writable(&tls->replies);
+        uint8_t *copy = aligned_as(&bounce, &span, wanted - *size);
+
+        if (!span.size || !copy_out(span.untrusted_bytes, memcpy(copy, from + *size, span.size), span.size))
+            break;
+        *size += span.size;
+        ring_produce(&tls->replies, span.size);
+    }
+    tls->awaits_room = *size < wanted;
+    return *size > 0;
+}
+
+static long control_ring(BIO *bio, int command, long number, void *pointer)
+{
+    (void)bio, (void)number, (void)pointer;
+    return command == BIO_CTRL_FLUSH;
+}
+
+/* Only its key counts, and LOG_IN judges that. */
+static int accept_any_certificate(X509_STORE_CTX *chain, void *unused)
+{
+    (void)chain, (void)unused;
+    return 1;
+}
+
+SSL_CTX *tls_context_create(void)
+{
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+
+    if (!ring_method && (ring_method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "ring"))) {
+        BIO_meth_set_read_ex(ring_method, read_ring);
+        BIO_meth_set_write_ex(ring_method, write_ring);
+        BIO_meth_set_ctrl(ring_method, control_ring);
+    }
+    if (!context || !ring_method || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
+        !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384") ||
+        !SSL_CTX_set1_groups_list(context, "X25519") || !SSL_CTX_set1_sigalgs_list(context, "ed25519") ||
+        !SSL_CTX_set_num_tickets(context, 0)) {
+        SSL_CTX_free(context);
+        return NULL;
+    }
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    SSL_CTX_set_cert_verify_callback(context, accept_any_certificate, NULL);
+    SSL_CTX_set_max_cert_list(context, CLIENT_CERTIFICATE_BYTES_MAX);
+    SSL_CTX_set_read_ahead(context, 1);
+    SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
+                                  SSL_MODE_NO_AUTO_CHAIN);
+    return context;
+}
+
+bool tls_open(struct tls *tls, SSL_CTX *context, struct ring_pair *untrusted_rings)
+{
+    *tls = (struct tls){ .ssl = SSL_new(context),
+                         .requests.ring = &untrusted_rings->requests,
+                         .replies.ring = &untrusted_rings->replies,
+                         .rekeys_at = BYTES_A_KEY };
+
+    BIO *bio = tls->ssl ? BIO_new(ring_method) : NULL;
+    if (bio) {
+        BIO_set_data(bio, tls);
+        BIO_set_init(bio, 1);
+        BIO_set_flags(bio, BIO_FLAGS_SHOULD_RETRY); /* an empty or a full ring is never the stream's end */
+        SSL_set_bio(tls->ssl, bio, bio);
+    }
+    return bio != NULL;
+}
+
+void tls_close(struct tls *tls)
+{
+    if (tls->ssl && !tls->failed && !tls->awaits_room)
+        SSL_shutdown(tls->ssl);
+    SSL_free(tls->ssl);
+    ERR_clear_error();
+}
+
+/* SSL_get_error would go by the thread's error queue, which other sessions share. */
+static bool succeeded(struct tls *tls, int result)
+{
+    tls->failed |= tls->requests.broken || tls->replies.broken ||
+                   (result <= 0 && !SSL_want_read(tls->ssl) && !SSL_want_write(tls->ssl));
+    return result > 0 && !tls->failed;
+}
+
+bool tls_shake_hands(struct tls *tls)
+{
+    tls->allowance = BYTES_A_CALL;
+    return succeeded(tls, SSL_accept(tls->ssl));
+}
+
+void tls_receive(struct tls *tls, struct writer *input, size_t size_max)
+{
+    tls->allowance = BYTES_A_CALL;
+    while (input->size < size_max && !tls->failed &&
+           (ring_readable(&tls->requests).size || tls->requests.broken || SSL_has_pending(tls->ssl))) {
+        uint8_t *room = writer_reserve(input, SSL3_RT_MAX_PLAIN_LENGTH);
+        size_t size = 0;
+
+        tls->failed = !room;
+        if (!room || !succeeded(tls, SSL_read_ex(tls->ssl, room, SSL3_RT_MAX_PLAIN_LENGTH, &size)))
+            break;
+        input->size += size;
+    }
+}
+
+size_t tls_send(struct tls *tls, const uint8_t *bytes, size_t size)
+{
+    uint64_t traffic = tls->requests.position + tls->replies.position;
+    size_t sent = 0, part = 0;
+
+    if (traffic > tls->rekeys_at && !tls->awaits_room && SSL_key_update(tls->ssl, SSL_KEY_UPDATE_REQUESTED))
+        tls->rekeys_at = traffic + BYTES_A_KEY;
+    while (sent < size && !tls->failed &&
+           succeeded(tls, SSL_write_ex(tls->ssl, bytes + sent, size - sent, &part)))
+        sent += part;
+    return sent;
+}
+
+bool tls_client_key(const struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES])
+{
+    const X509 *certificate = SSL_get0_peer_certificate(tls->ssl);
+
+    return certificate && public_half(X509_get0_pubkey(certificate), key);
+}
