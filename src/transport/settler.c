@@ -2,12 +2,11 @@
 
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "host/backend.h"
+#include "host/thread.h"
 
 enum {
     NANOSECONDS_A_SECOND = 1000000000,
@@ -44,24 +43,6 @@ static void *settle_until_stopped(void *argument)
     return NULL;
 }
 
-/* Ctrl-C has to break the main thread's reads, so this one takes no signal from outside. Faults stay open,
- * because the SGX runtime handles an enclave's exceptions through them. */
-static int create_thread(struct settler *settler)
-{
-    static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
-    sigset_t blocked, before;
-
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-
-    int failure = pthread_create(&settler->thread, NULL, settle_until_stopped, settler);
-
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure;
-}
-
 ss_status settler_start(struct settler **settler, struct ss_error *error)
 {
     struct settler *started = calloc(1, sizeof *started);
@@ -71,10 +52,10 @@ ss_status settler_start(struct settler **settler, struct ss_error *error)
         return ss_fail(error, SS_NOMEM, "out of memory");
     sem_init(&started->stop, 0, 0);
 
-    int failure = create_thread(started);
-    if (failure) {
+    ss_status status = thread_start(&started->thread, "settler", settle_until_stopped, started, error);
+    if (status) {
         free(started);
-        return ss_fail(error, SS_HOST, "cannot start a thread: %s. Check `ulimit -u`", strerror(failure));
+        return status;
     }
     *settler = started;
     return SS_OK;
