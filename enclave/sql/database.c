@@ -148,10 +148,10 @@ ss_status database_open(struct database *database, const char *path, enum purpos
 {
     if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP &&
         purpose != PURPOSE_SERVE)
-        return ss_fail(
-            error, SS_REFUSED,
-            "a sealed slot is only good to serve, verify and back up: this takes an owner's key file, "
-            "passphrase or recovery key");
+        return ss_fail(error, SS_REFUSED,
+                       "a sealed slot serves only to start a server, verify and back up: this takes an "
+                       "owner's key file, "
+                       "passphrase or recovery key");
     *database = (struct database){ .purpose = purpose, .secret = *secret };
     if (load(database, path, settings, error) ||
         (purpose == PURPOSE_ADOPT && adopt(database, path, settings, error))) {
