@@ -164,9 +164,11 @@ static ss_status keys_changed(struct user *user, enum fact *fact, enum fact outc
 
 static ss_status change_keys(struct user *user, struct key_change change, enum fact has_guest)
 {
-    return keys_changed(
-        user, &world.has_guest, has_guest,
-        vme_change_keys(user->database.file, &change, &user->database.leaves_old_pages, &user->error));
+    bool leaves_old_pages = false;
+    ss_status status = vme_change_keys(user->database.file, &change, &leaves_old_pages, &user->error);
+
+    user->database.leaves_old_pages = leaves_old_pages;
+    return keys_changed(user, &world.has_guest, has_guest, status);
 }
 
 ss_status add_guest(struct user *user)
