@@ -2,6 +2,7 @@
 # make SGX_MODE=SIM, make SGX_MODE=HW   the same with an SGX enclave; also before any target below
 # make demo       installs what is missing, builds, and shows the product at work
 # make test       installs what is missing, builds, and runs every test
+# make test-rdma  the same for rdma://, on Soft-RoCE in QEMU
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in

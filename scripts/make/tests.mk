@@ -40,6 +40,7 @@ $(BUILD)/sqlshield-tampering: $(BUILD)/host/tests/support/tampering_host.o $(FAK
 	$(Q)$(CC) $(LINK_FLAGS) $(FAKE_HOST_FLAGS) $^ $(LIBRARIES) -o $@
 
 include scripts/make/simulation.mk
+include scripts/make/transport.mk
 
 test:
 	@scripts/install-packages build test
@@ -47,8 +48,8 @@ test:
 	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(SIMULATION_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
-run-tests: $(BOUNDARY_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
-	@failed=0; for program in $(UNIT_TESTS) $(SIMULATION_TESTS) $(BOUNDARY_TESTS); do \
+run-tests: $(BOUNDARY_TESTS) $(TRANSPORT_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
+	@failed=0; for program in $(UNIT_TESTS) $(SIMULATION_TESTS) $(BOUNDARY_TESTS) $(TRANSPORT_TESTS); do \
 		echo $$program; $$program || failed=1; done; exit $$failed
 	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SOFTWARE_BUILD=$(SOFTWARE_BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) \
 		SQLSHIELD_REFERENCE=$(REFERENCE) SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration

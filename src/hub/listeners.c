@@ -107,7 +107,8 @@ ss_status listen_failure(const struct url *url, int reason, struct ss_error *err
     else if (reason == EADDRINUSE)
         advice = "the address is in use. Stop what listens there, or choose another port; 0 picks a free one";
     else if (is_foreign(reason) && url->kind == LINK_RDMA)
-        advice = "no RDMA device has that address. Use that of an interface which `rdma link` lists";
+        advice = "no RDMA device has that address. Use that of an interface which `rdma link` lists; a "
+                 "loopback address is not one";
     else if (is_foreign(reason))
         advice = "this machine has no such address. Use one that `ip address` lists";
     else if (reason == EACCES && url->port < IPPORT_RESERVED)

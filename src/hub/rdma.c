@@ -30,6 +30,8 @@ static int listen_on(struct hub *hub, struct sockaddr *address, socklen_t size)
     int on = 1;
 
     (void)size;
+    if (network_is_loopback(address)) /* it can be bound, but no RoCE client could reach it */
+        return EADDRNOTAVAIL;
     if (!made.events || rdma_create_id(made.events, &made.id, NULL, RDMA_PS_TCP) != 0 ||
         rdma_set_option(made.id, RDMA_OPTION_ID, RDMA_OPTION_ID_AFONLY, &on, sizeof on) != 0 ||
         rdma_bind_addr(made.id, address) != 0 || rdma_listen(made.id, LINKS_MAX) != 0) {

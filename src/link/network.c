@@ -32,6 +32,14 @@ in_port_t *network_port(struct sockaddr *address)
                                           : &((struct sockaddr_in *)address)->sin_port;
 }
 
+bool network_is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> IN_CLASSA_NSHIFT ==
+           IN_LOOPBACKNET;
+}
+
 void network_describe(struct sockaddr *address, char text[PEER_BYTES])
 {
     char host[INET6_ADDRSTRLEN] = "";
