@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include <openssl/types.h>
+
 #include "common/serving.h"
 #include "common/status.h"
 
@@ -25,3 +27,8 @@ ss_status fingerprint_parse(const char *text, uint8_t fingerprint[FINGERPRINT_BY
 /* Of the identity at `path` or, if that is NULL, the home's. One that is missing is made, and `*is_new`. */
 ss_status identity_public_key(const char *path, uint8_t key[PUBLIC_KEY_BYTES], bool *is_new,
                               struct ss_error *error);
+/* Makes nothing: `*key` is NULL if `path` is and the home has no identity. */
+ss_status identity_load(const char *path, EVP_PKEY **key, struct ss_error *error);
+
+/* False unless it is an Ed25519 key. NULL is allowed. */
+bool public_bytes_of(const EVP_PKEY *key, uint8_t bytes[PUBLIC_KEY_BYTES]);

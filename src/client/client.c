@@ -1,106 +1,20 @@
-/* client.c (untrusted): a client's life, and its requests and replies as frames. */
+/* client.c (untrusted): a client's life, errors, notices and state, wherever its enclave is. */
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "client/internal.h"
-#include "host/disk.h"
 
-enum {
-    FIRST_RECEIVE = 1024, /* enough for most replies; a buffer that has grown takes more */
-    FIELD_OVERHEAD = 16   /* more than the kind, lengths and NULs of a secret and a string */
-};
+struct client *client_new(void)
+{
+    return calloc(1, sizeof(struct client));
+}
 
 ss_status client_out_of_memory(struct client *client)
 {
     return ss_fail(&client->error, SS_NOMEM, "the client is out of memory");
-}
-
-static ss_status lose(struct client *client, ss_status status)
-{
-    client->lost = true;
-    return status;
-}
-
-/* How much more of a frame to ask for; 0 once it is whole. */
-static size_t bytes_wanted(const struct writer *frame)
-{
-    if (frame->size < WIRE_HEADER_SIZE)
-        return frame->capacity > FIRST_RECEIVE ? frame->capacity - frame->size : FIRST_RECEIVE;
-
-    struct reader header = reader_of(frame->bytes, frame->size);
-    size_t size = WIRE_HEADER_SIZE + (size_t)read_u32(&header);
-    return size > frame->size ? size - frame->size : 0;
-}
-
-/* One reply is awaited at a time, so all that arrives belongs to it. */
-static ss_status transfer_all(struct client *client, struct writer *reply)
-{
-    size_t sent = 0;
-
-    for (size_t wanted = 0; (wanted = reply ? bytes_wanted(reply) : 0) || sent < client->requests.size;) {
-        struct transfer transfer = { .to_send = client->requests.bytes + sent,
-                                     .send_size = client->requests.size - sent,
-                                     .to_receive = wanted ? writer_reserve(reply, wanted) : NULL,
-                                     .receive_capacity = wanted };
-
-        if (wanted && !transfer.to_receive)
-            return client_out_of_memory(client);
-        if (client->transport->exchange(client->transport, &transfer, &client->error))
-            return client->error.status;
-        sent += transfer.sent;
-        if (wanted)
-            reply->size += transfer.received;
-    }
-    return SS_OK;
-}
-
-/* All the room is taken first, because a buffer that grows leaves a copy behind. */
-void client_write_secret(struct client *client, const struct secret *secret, size_t text_size)
-{
-    writer_reserve(&client->requests, secret->size + text_size + FIELD_OVERHEAD);
-    write_u8(&client->requests, (uint8_t)secret->kind);
-    write_string(&client->requests, secret->bytes, secret->size);
-    client->requests_hold_secret = true;
-}
-
-static void wipe_request(struct client *client, size_t start)
-{
-    if (client->requests_hold_secret && client->requests.bytes)
-        explicit_bzero(client->requests.bytes + start, client->requests.size - start);
-    client->requests_hold_secret = false;
-}
-
-ss_status client_send(struct client *client, size_t start, struct writer *reply, struct reader *items)
-{
-    bool too_large = client->requests.size - start > WIRE_PAYLOAD_MAX;
-
-    frame_end(&client->requests, start);
-    if (client->lost || client->requests.failed) {
-        wipe_request(client, start);
-        writer_rewind(&client->requests, start);
-        if (client->lost)
-            return client->error.status;
-        return too_large
-                   ? ss_fail(&client->error, SS_INVALID, "a statement with its values can be 1 GiB at most")
-                   : client_out_of_memory(client);
-    }
-    if (reply)
-        writer_consume(reply, reply->size);
-
-    ss_status status = transfer_all(client, reply);
-    wipe_request(client, start);
-    writer_consume(&client->requests, client->requests.size);
-    if (status)
-        return lose(client, status);
-    if (reply) {
-        *items = reader_of(reply->bytes, reply->size);
-        read_u32(items);
-        items->failed = read_u8(items) != FRAME_REPLY;
-    }
-    return SS_OK;
 }
 
 void client_add_notice(struct client *client, const char *format, ...)
@@ -116,131 +30,74 @@ void client_add_notice(struct client *client, const char *format, ...)
     client->has_notice = true;
 }
 
+/* The size of the UTF-8 character that starts a text, or 0 if a terminal might take it for a command. */
+static size_t printable_size(const unsigned char *text)
+{
+    if (*text < 0x80)
+        return (*text >= ' ' && *text != 0x7f) || *text == '\n' || *text == '\t';
+    if (*text < 0xc2 || *text > 0xf4 || (*text == 0xc2 && text[1] < 0xa0) ||
+        (*text == 0xe0 && text[1] < 0xa0) || (*text == 0xf0 && text[1] < 0x90))
+        return 0;
+
+    size_t size = *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+
+    for (size_t i = 1; i < size; i++)
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+    return size;
+}
+
+void client_disarm_text(const struct client *client, char *text)
+{
+    for (size_t size = 0; client->url.text[0] && *text; text += size ? size : 1)
+        if (!(size = printable_size((const unsigned char *)text)))
+            *text = '?';
+}
+
+void client_read_error(struct client *client, struct reader *fields)
+{
+    read_error(fields, &client->error);
+    fields->failed |= client->error.status > SS_REFUSED;
+    client_disarm_text(client, client->error.message);
+}
+
 ss_status client_end_reply(struct client *client, enum reply_item item, struct reader *items)
 {
+    struct client_state state;
     ss_status status = SS_OK;
 
     if (item == ITEM_NOTICE) {
         client_add_notice(client, "%s", read_string(items, NULL));
+        client_disarm_text(client, client->notice);
         item = read_u8(items);
     }
     if (item == ITEM_ERROR) {
-        read_error(items, &client->error);
+        client_read_error(client, items);
         status = client->error.status;
         item = read_u8(items);
     }
-    client->state.in_transaction = read_u8(items);
-    client->state.changes = (int64_t)read_u64(items);
-    client->state.total_changes = (int64_t)read_u64(items);
-    client->state.last_insert_rowid = (int64_t)read_u64(items);
+    state.in_transaction = read_u8(items);
+    state.changes = (int64_t)read_u64(items);
+    state.total_changes = (int64_t)read_u64(items);
+    state.last_insert_rowid = (int64_t)read_u64(items);
     if (item != ITEM_END || !reader_finished(items))
-        return lose(client, ss_fail(&client->error, SS_INVALID, "the enclave's reply is malformed"));
+        return client_reject_reply(client);
+    client->state = state;
     return status;
 }
 
-size_t client_begin_open(struct client *client, enum frame_type type, const struct client_options *options)
-{
-    size_t start = frame_begin(&client->requests, type);
-
-    write_u32(&client->requests, WIRE_VERSION);
-    write_text(&client->requests, options->vme_mode ? options->vme_mode->name : NULL);
-    write_u64(&client->requests, options->warm_size);
-    return start;
-}
-
-bool names_a_file(const char *target)
-{
-    return target && *target && strcmp(target, ":memory:") != 0;
-}
-
-static ss_status open_database(struct client *client, const char *target,
-                               const struct client_options *options)
-{
-    if (names_a_file(target))
-        return client_open_file(client, target, options);
-    return client_request(client, client_begin_open(client, FRAME_OPEN, options), (struct answer){ 0 });
-}
-
-/* The notice would be lost with the client, and may be the only word of a new key file. */
-static void hand_over_failure(struct client *client, struct ss_error *error)
-{
-    *error = client->error;
-    if (client->has_notice) {
-        ss_fail(error, error->status, "%s\n%s", client->error.message, client->notice);
-        error->sqlite_code = client->error.sqlite_code;
-    }
-}
-
-ss_status client_connect(uint64_t heap_size, struct client **client, struct ss_error *error)
-{
-    if (!(*client = calloc(1, sizeof **client)))
-        return ss_fail(error, SS_NOMEM, "out of memory");
-
-    ss_status status = transport_open_local(heap_size, &(*client)->transport, error);
-
-    if (status) {
-        client_close(*client);
-        *client = NULL;
-    }
-    return status;
-}
-
-static void keep_secret(struct client *client, const struct secret *secret)
-{
-    client->kept_secret = *secret;
-    client->key.secret = &client->kept_secret;
-}
-
-/* The working folder may change. Links are not followed, since /dev/fd/N leads to no name. */
-static void remember_key(struct client *client, const struct key_source *key)
-{
-    char folder[PATH_MAX];
-
-    client->key = *key;
-    if (key->path && (*key->path != '/' && getcwd(folder, sizeof folder)
-                          ? format_path(client->key_path, "%s/%s", folder, key->path)
-                          : format_path(client->key_path, "%s", key->path)))
-        client->key.path = client->key_path;
-    if (key->secret)
-        keep_secret(client, key->secret);
-}
-
-ss_status client_read_key(struct client *client, const char *subject, bool is_new, struct secret *secret)
-{
-    struct stat file;
-
-    if (key_source_read(&client->key, subject, is_new, secret, &client->error))
-        return client->error.status;
-    if (client->key.path && stat(client->key.path, &file) == 0 && !S_ISREG(file.st_mode))
-        keep_secret(client, secret);
-    return SS_OK;
-}
-
-ss_status client_open(const char *target, const struct client_options *options, struct client **client,
-                      struct ss_error *error)
-{
-    struct client *opened = NULL;
-
-    *client = NULL;
-    if (client_connect(options->heap_size, &opened, error) || !opened)
-        return error->status;
-    remember_key(opened, &options->key);
-    if (open_database(opened, target, options)) {
-        hand_over_failure(opened, error);
-        client_close(opened);
-        return error->status;
-    }
-    *client = opened;
-    return SS_OK;
-}
-
+/* A server that has gone has rolled back all the same. */
 ss_status client_close_database(struct client *client)
 {
     if (!client->must_close)
         return SS_OK;
     client->must_close = false;
     client_start_afresh(client);
-    return client_request(client, frame_begin(&client->requests, FRAME_CLOSE), (struct answer){ 0 });
+
+    ss_status status =
+        client_request(client, frame_begin(&client->requests, FRAME_CLOSE), (struct answer){ 0 });
+
+    return client_server(client) && client_is_lost(client) ? SS_OK : status;
 }
 
 void client_close(struct client *client)
@@ -251,18 +108,35 @@ void client_close(struct client *client)
     if (client->transport)
         client->transport->close(client->transport);
     writer_free(&client->requests);
-    secret_wipe(&client->kept_secret);
+    writer_free(&client->inbox.frames);
+    writer_free(&client->pipeline.statements);
+    explicit_bzero(&client->kept_secret, sizeof client->kept_secret);
     free(client);
 }
 
 const struct database_info *client_database(const struct client *client)
 {
-    return client->path[0] ? &client->database : NULL;
+    return client->path[0] || client_server(client) ? &client->database : NULL;
 }
 
 const char *client_path(const struct client *client)
 {
     return client->path[0] ? client->path : NULL;
+}
+
+const struct server_info *client_server(const struct client *client)
+{
+    return client->server.url ? &client->server : NULL;
+}
+
+bool client_is_lost(const struct client *client)
+{
+    return client->loss.status;
+}
+
+bool client_outcome_is_unknown(const struct client *client)
+{
+    return client->outcome_is_unknown;
 }
 
 const struct ss_error *client_error(const struct client *client)
@@ -288,12 +162,19 @@ void client_pass_notice(struct client *from, struct client *to)
 
 void client_start_afresh(struct client *client)
 {
+    if (client_results_pending(client))
+        return;
+    client->cancelled = false;
     client->transport->set_cancelled(client->transport, false);
 }
 
 void client_cancel(struct client *client)
 {
+    int cause = errno;
+
+    client->cancelled = true;
     client->transport->set_cancelled(client->transport, true);
+    errno = cause;
 }
 
 const struct client_state *client_state(const struct client *client)

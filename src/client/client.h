@@ -1,5 +1,5 @@
 /* client.h (untrusted): the one way to talk to a database, whichever transport reaches its enclave.
- * A client and its statements belong to one thread. After a failure, client_error says why. */
+ * A client and its statements belong to one thread at a time. After a failure, client_error says why. */
 #pragma once
 
 #include "client/key_source.h"
@@ -33,7 +33,7 @@ ss_status expect_no_database(const char *path, struct ss_error *error);
 /* The same, and once another database is there, to put this one back is a rollback. */
 ss_status retire_database(const char *path, struct ss_error *error);
 
-/* Take the notice afterwards: it tells of a new key file, once. */
+/* `target` may be a URL. Take the notice afterwards: it tells of a new key file or a server's key, once. */
 ss_status client_open(const char *target, const struct client_options *options, struct client **client,
                       struct ss_error *error);
 /* Rolls back an open transaction, makes a file's last commits safe, and says whether they are. Close the
@@ -59,6 +59,10 @@ const char *client_path(const struct client *client);
 const struct server_info *client_server(const struct client *client);
 
 const struct ss_error *client_error(const struct client *client);
+/* Whether the session has ended, so that every request will fail. An open transaction is rolled back, */
+bool client_is_lost(const struct client *client);
+/* unless a server went away without a word while it may have been committing. */
+bool client_outcome_is_unknown(const struct client *client);
 /* Remarks for the user, a line each, such as on a setting that was left as it is. Returned once; else NULL.
  */
 const char *client_take_notice(struct client *client);
@@ -116,10 +120,26 @@ ss_status statement_next(struct statement *statement, const struct value **row);
 /* Queues one execution, with a value for every parameter, for statement_run_batch. */
 ss_status statement_queue(struct statement *statement, const struct value *parameters);
 size_t statement_queued_bytes(const struct statement *statement);
-/* Runs the queue in one round trip, drops any rows, and stops at the first failure. `*done` executions
- * succeeded. They and the failed one leave the queue, so another call goes on with the rest. */
+/* Runs the queue in as few round trips as the limit on messages allows, drops any rows, and stops at the
+ * first failure. `*done` executions succeeded. They and the failed one leave the queue, so another call goes
+ * on with the rest. */
 ss_status statement_run_batch(struct statement *statement, size_t *done);
 
-/* NULL is allowed. A write with rows left is run to its end first, here as in a new execution or batch, and
- * its failure is returned. */
+/* A pipeline: executions, of any statements, whose results are taken later and in order. Until all are, a
+ * client can only send, receive, read rows and close statements. */
+
+/* Queues an execution; it goes out when enough have gathered or a result is awaited. One that `is_chained`
+ * fails undone with SS_CANCELLED if the one before it failed. If this call fails, there is no result to take.
+ */
+ss_status statement_send(struct statement *statement, const struct value *parameters, size_t count,
+                         bool is_chained);
+/* Sends what is queued, without waiting for results. */
+ss_status client_flush(struct client *client);
+size_t client_results_pending(const struct client *client);
+/* Takes the oldest result, and leaves its `*statement` as statement_execute would. If its rows take more than
+ * one reply and the statement was sent again behind it, statement_next fails after the first of them. */
+ss_status client_receive(struct client *client, struct statement **statement);
+
+/* NULL is allowed. Results are taken and dropped until none of this statement's is pending. A write with rows
+ * left is run to its end first, here as in a new execution or batch, and its failure is returned. */
 ss_status statement_close(struct statement *statement);

@@ -1,7 +1,6 @@
-/* maintenance.c (untrusted): the requests that are not SQL, and the items of their replies. */
+/* maintenance.c (untrusted): the requests that are not SQL. */
 #include "client/maintenance.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,96 +8,6 @@
 #include "client/internal.h"
 #include "host/disk.h"
 #include "host/key_files.h"
-
-static void read_database(struct reader *items, struct database_info *database)
-{
-    read_into(items, database->id, sizeof database->id);
-    database->commit = read_u64(items);
-    database->encrypted = read_u8(items);
-    database->is_backup = read_u8(items);
-    database->read_only = read_u8(items);
-}
-
-static void read_key(struct reader *items, struct key_slot *slot)
-{
-    slot->number = read_u32(items);
-    slot->kind = read_u8(items);
-    read_into(items, slot->name, sizeof slot->name);
-    slot->added = (int64_t)read_u64(items);
-    slot->opened_session = read_u8(items);
-    snprintf(slot->label, sizeof slot->label, "%s", read_string(items, NULL));
-}
-
-static bool read_damage(struct reader *items, struct verification *verification)
-{
-    struct damage *grown = reallocarray(verification->damage, verification->damage_count + 1, sizeof *grown);
-
-    if (!grown)
-        return false;
-    verification->damage = grown;
-
-    struct damage *damage = &grown[verification->damage_count++];
-    damage->first_page = read_u64(items);
-    damage->last_page = read_u64(items);
-    damage->owner = strdup(read_string(items, NULL));
-    verification->damage_count -= !damage->owner;
-    return damage->owner;
-}
-
-static bool write_image(struct reader *items, struct image *image)
-{
-    image->size = read_u64(items);
-
-    size_t size = read_u32(items);
-    const uint8_t *bytes = read_bytes(items, size);
-
-    items->failed |= !size && image->written < image->size;
-    if (!items->failed && !write_at(image->file->descriptor, bytes, size, image->written))
-        return false;
-    image->written += size;
-    return true;
-}
-
-/* An item that `answer` has no place for ends the loop, and is then found malformed. */
-static ss_status read_answer(struct client *client, struct reader *items, const struct answer *answer)
-{
-    struct verification *verification = answer->verification;
-
-    for (;;) {
-        enum reply_item item = read_u8(items);
-
-        if (item == ITEM_DATABASE && answer->database) {
-            read_database(items, answer->database);
-        } else if (item == ITEM_KEY && answer->keys && answer->keys->count < KEY_SLOTS_MAX) {
-            read_key(items, &answer->keys->slots[answer->keys->count++]);
-        } else if (item == ITEM_PROGRESS && verification) {
-            verification->pages_checked = read_u64(items);
-            verification->page_count = read_u64(items);
-        } else if (item == ITEM_DAMAGE && verification) {
-            if (!read_damage(items, verification))
-                return client_out_of_memory(client);
-        } else if (item == ITEM_IMAGE && answer->image) {
-            if (!write_image(items, answer->image))
-                return disk_fail(&client->error, "write", answer->image->file->destination);
-        } else if (item == ITEM_MORE && verification) {
-            verification->has_more = true;
-        } else {
-            return client_end_reply(client, item, items);
-        }
-    }
-}
-
-ss_status client_request(struct client *client, size_t start, struct answer answer)
-{
-    struct writer reply = { 0 };
-    struct reader items;
-    ss_status status = client_send(client, start, &reply, &items);
-
-    if (!status)
-        status = read_answer(client, &items, &answer);
-    writer_free(&reply);
-    return status;
-}
 
 ss_status client_list_keys(struct client *client, struct key_slots *keys)
 {
@@ -196,8 +105,27 @@ ss_status client_begin_copy(const struct client *client, struct new_file *file, 
     return SS_OK;
 }
 
+static ss_status download_backup(struct client *client, const struct new_file *file,
+                                 struct database_info *copy)
+{
+    struct image image = { .file = file };
+    ss_status status = SS_OK;
+
+    client_start_afresh(client);
+    do {
+        size_t start = frame_begin(&client->requests, FRAME_READ_BACKUP);
+
+        write_u64(&client->requests, image.written);
+        status = client_request(client, start, (struct answer){ .database = copy, .image = &image });
+    } while (!status && image.written < image.size);
+    return status;
+}
+
 ss_status client_copy(struct client *client, const struct new_file *file, struct database_info *copy)
 {
+    if (client_server(client))
+        return download_backup(client, file, copy);
+
     size_t start = frame_begin(&client->requests, FRAME_COPY);
 
     write_text(&client->requests, file->temporary);

@@ -29,6 +29,25 @@ ss_status client_rotate_key(struct client *client, uint32_t removed);
 bool home_holds_key(const struct key_slot *slot, char path[PATH_MAX]);
 bool home_holds_any_key(const struct key_slots *keys);
 
+struct user_info {
+    char name[USER_NAME_BYTES_MAX + 1];
+    enum role role;
+    enum credential_kind kind;
+    uint8_t public_key[PUBLIC_KEY_BYTES]; /* zeroes with a password */
+    int64_t added;                        /* in milliseconds since 1970 */
+};
+
+/* All zeroes is an empty one. `users` is the caller's to free. */
+struct user_list {
+    struct user_info *users;
+    size_t count;
+};
+
+struct served {
+    uint8_t server_key[PUBLIC_KEY_BYTES];
+    bool awaits_claim;
+};
+
 struct damage {
     uint64_t first_page, last_page;
     char *owner; /* the table or index, or "" */

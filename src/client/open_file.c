@@ -36,8 +36,7 @@ ss_status check_file_name(const char *target, struct ss_error *error)
                        "that very name is ./%s",
                        target, target);
     if (scheme_size && strncmp(target + scheme_size, "://", strlen("://")) == 0)
-        return ss_fail(error, SS_INVALID,
-                       "%s is a URL, and this version opens only files and :memory:", target);
+        return ss_fail(error, SS_INVALID, "%s is a URL, and this needs a file", target);
     return SS_OK;
 }
 

@@ -1,36 +1,36 @@
 /* statement.c (untrusted): prepared statements. Each keeps its last reply and hands out rows from it. */
 #include <stdlib.h>
 
-#include "client/internal.h"
+#include "client/statement.h"
 
-struct statement {
-    struct client *client;
-    uint32_t id;
-    struct statement_info info;
-    struct writer description; /* the reply that the parameter names point into */
-    struct writer column_text; /* the same for the columns */
-    struct value *row;
-    struct writer reply;
-    struct reader rows;       /* what is left of the reply's rows */
-    bool has_more;            /* the enclave has rows beyond the reply's */
-    struct ss_error *failure; /* what ends the reply's rows, or NULL */
-    struct writer queue;
+enum {
+    /* SQLite's, however it is built. */
+    COLUMNS_MAX = 32767,
+    EXPLAIN_COLUMNS = 8,
+    QUERY_PLAN_COLUMNS = 4
 };
 
 /* No count can be true that is greater than the bytes left. */
-static size_t read_count(struct reader *items)
+static size_t read_count(struct reader *items, size_t most)
 {
     size_t count = read_u32(items);
 
-    items->failed |= count > items->left;
+    items->failed |= count > items->left || count > most;
     return items->failed ? 0 : count;
+}
+
+static bool suits_kind(size_t column_count, enum statement_kind kind)
+{
+    return kind == STATEMENT_PLAIN || (kind == STATEMENT_EXPLAIN && column_count == EXPLAIN_COLUMNS) ||
+           (kind == STATEMENT_QUERY_PLAN && column_count == QUERY_PLAN_COLUMNS);
 }
 
 static bool read_columns(struct statement *statement, struct reader *items)
 {
-    size_t count = read_count(items);
+    size_t count = read_count(items, COLUMNS_MAX);
     const uint8_t *start = items->next;
 
+    items->failed |= !suits_kind(count, statement->info.kind);
     for (size_t i = 0; i < 2 * count; i++)
         read_string(items, NULL);
     statement->info.column_count = 0;
@@ -60,13 +60,24 @@ static bool read_description(struct statement *statement, struct reader *items, 
     *used = read_u32(items);
     info->kind = read_u8(items);
     info->read_only = read_u8(items);
-    info->parameter_count = read_count(items);
+    info->parameter_count = read_count(items, SIZE_MAX);
     if (!(info->parameter_names = calloc(info->parameter_count + 1, sizeof(char *))))
         return false;
     for (size_t i = 0; i < info->parameter_count; i++)
         info->parameter_names[i] = read_string(items, NULL);
     items->failed |= read_u8(items) != ITEM_COLUMNS;
     return read_columns(statement, items);
+}
+
+/* An error's offset is used to point into the SQL. */
+static ss_status end_reply(struct statement *statement, enum reply_item item, struct reader *items)
+{
+    struct ss_error *error = &statement->client->error;
+    ss_status status = client_end_reply(statement->client, item, items);
+
+    if (status && (size_t)error->offset > statement->sql_size)
+        error->offset = -1;
+    return status;
 }
 
 static ss_status request_description(struct statement *statement, const char *sql, size_t size, size_t *used)
@@ -76,17 +87,17 @@ static ss_status request_description(struct statement *statement, const char *sq
     size_t start = frame_begin(&client->requests, FRAME_PREPARE);
 
     write_string(&client->requests, sql, size);
-    if (client_send(client, start, &statement->description, &items))
+    if (client_call(client, start, false, &statement->description, &items))
         return client->error.status;
 
     enum reply_item item = read_u8(&items);
     if (item == ITEM_STATEMENT) {
         if (!read_description(statement, &items, used))
             return client_out_of_memory(client);
-        items.failed |= *used > size;
+        items.failed |= *used > size || (size && !*used);
         item = read_u8(&items);
     }
-    return client_end_reply(client, item, &items);
+    return end_reply(statement, item, &items);
 }
 
 ss_status client_prepare(struct client *client, const char *sql, size_t size, struct statement **statement,
@@ -99,11 +110,12 @@ ss_status client_prepare(struct client *client, const char *sql, size_t size, st
     if (!prepared)
         return client_out_of_memory(client);
     prepared->client = client;
+    prepared->sql_size = size;
     client_start_afresh(client);
 
     ss_status status = request_description(prepared, sql, size, &length);
     if (used)
-        *used = length;
+        *used = status ? size : length;
     if (status || !prepared->id)
         statement_close(prepared);
     else
@@ -116,7 +128,7 @@ const struct statement_info *statement_info(const struct statement *statement)
     return &statement->info;
 }
 
-static size_t begin_request(struct statement *statement, enum frame_type type)
+size_t statement_begin_request(struct statement *statement, enum frame_type type)
 {
     size_t start = frame_begin(&statement->client->requests, type);
 
@@ -124,14 +136,24 @@ static size_t begin_request(struct statement *statement, enum frame_type type)
     return start;
 }
 
-static void write_parameters(struct writer *writer, const struct value *parameters, size_t count)
+void write_parameters(struct writer *writer, const struct value *parameters, size_t count)
 {
     write_u32(writer, (uint32_t)count);
     for (size_t i = 0; i < count; i++)
         write_value(writer, &parameters[i]);
 }
 
-static void forget_rows(struct statement *statement)
+/* To SQLite, COMMIT is a read-only statement without columns. In a pipeline the state is not known yet. */
+bool statement_may_commit(const struct statement *statement)
+{
+    bool in_transaction = statement->client->state.in_transaction;
+
+    if (statement->info.read_only && statement->info.column_count)
+        return false;
+    return client_results_pending(statement->client) || statement->info.read_only == in_transaction;
+}
+
+void statement_forget_rows(struct statement *statement)
 {
     statement->rows.left = 0;
     statement->has_more = false;
@@ -140,66 +162,91 @@ static void forget_rows(struct statement *statement)
 }
 
 /* Reads the reply to its end at once, because the state there would be stale after another statement's. */
-static ss_status request_rows(struct statement *statement, size_t start)
+static ss_status read_rows(struct statement *statement, struct reader *items)
 {
     struct client *client = statement->client;
-    struct reader items;
+    struct reader rows = *items;
+    enum reply_item item = read_u8(items);
 
-    forget_rows(statement);
-    if (client_send(client, start, &statement->reply, &items))
-        return client->error.status;
-
-    struct reader rows = items;
-    enum reply_item item = read_u8(&items);
-    if (item == ITEM_COLUMNS) {
-        if (!read_columns(statement, &items))
-            return client_out_of_memory(client);
-        rows = items;
-        item = read_u8(&items);
-    }
-    for (; item == ITEM_ROW; item = read_u8(&items))
+    for (; item == ITEM_ROW; item = read_u8(items))
         for (size_t i = 0; i < statement->info.column_count; i++)
-            read_value(&items);
-    rows.left = items.failed ? 0 : rows.left - items.left - 1;
-    if ((statement->has_more = item == ITEM_MORE))
-        item = read_u8(&items);
+            read_value(items);
+    rows.left = items->failed ? 0 : rows.left - items->left - 1;
 
-    ss_status status = client_end_reply(client, item, &items);
-    if (status && (!rows.left || client->lost || !(statement->failure = malloc(sizeof *statement->failure))))
+    bool has_more = item == ITEM_MORE;
+    ss_status status = end_reply(statement, has_more ? read_u8(items) : item, items);
+
+    if (status &&
+        (!rows.left || client_is_lost(client) || !(statement->failure = malloc(sizeof *statement->failure))))
         return status;
     if (status)
         *statement->failure = client->error;
     statement->rows = rows;
+    statement->has_more = has_more && !status;
     return SS_OK;
 }
 
-/* A write with rows left has yet to commit, and that can fail. */
-static ss_status complete_write(struct statement *statement)
+ss_status statement_read_result(struct statement *statement, struct reader *items)
+{
+    if (items->left && *items->next == ITEM_COLUMNS) {
+        read_u8(items);
+        if (!read_columns(statement, items))
+            return client_out_of_memory(statement->client);
+    }
+    return read_rows(statement, items);
+}
+
+/* In a pipeline, the request goes behind those that were sent, and its reply is taken before theirs. */
+static ss_status fetch_rows(struct statement *statement)
+{
+    struct client *client = statement->client;
+    struct reader items;
+
+    statement_forget_rows(statement);
+    if (statement->pending)
+        return ss_fail(&client->error, SS_INVALID,
+                       "the rest of the rows is gone, because the statement was sent again before they were "
+                       "read: execute it outside a pipeline, or prepare it once for each execution");
+    client->pipeline.is_chain_broken |= client_results_pending(client) > 0;
+    if (client_submit(client, statement_begin_request(statement, FRAME_FETCH),
+                      statement_may_commit(statement)) ||
+        client_take_newest(client, &statement->reply, &items))
+        return client->error.status;
+    return read_rows(statement, &items);
+}
+
+ss_status statement_leave_rows(struct statement *statement)
 {
     ss_status status = SS_OK;
     const struct value *row = NULL;
 
     while (!statement->info.read_only && !(status = statement_next(statement, &row)) && row)
         ;
+    statement_forget_rows(statement);
     return status;
 }
 
 ss_status statement_execute(struct statement *statement, const struct value *parameters, size_t count)
 {
-    if (complete_write(statement))
-        return statement->client->error.status;
+    struct client *client = statement->client;
+    struct reader items;
 
-    size_t start = begin_request(statement, FRAME_EXECUTE);
-    client_start_afresh(statement->client);
-    write_parameters(&statement->client->requests, parameters, count);
-    return request_rows(statement, start);
+    if (statement_leave_rows(statement))
+        return client->error.status;
+
+    size_t start = statement_begin_request(statement, FRAME_EXECUTE);
+    client_start_afresh(client);
+    write_parameters(&client->requests, parameters, count);
+    if (client_call(client, start, statement_may_commit(statement), &statement->reply, &items))
+        return client->error.status;
+    return statement_read_result(statement, &items);
 }
 
 ss_status statement_next(struct statement *statement, const struct value **row)
 {
     *row = NULL;
     while (!statement->rows.left && statement->has_more)
-        if (request_rows(statement, begin_request(statement, FRAME_FETCH)))
+        if (fetch_rows(statement))
             return statement->client->error.status;
     if (statement->rows.left) {
         read_u8(&statement->rows);
@@ -208,82 +255,33 @@ ss_status statement_next(struct statement *statement, const struct value **row)
         *row = statement->row;
     } else if (statement->failure) {
         statement->client->error = *statement->failure;
-        forget_rows(statement);
+        statement_forget_rows(statement);
         return statement->client->error.status;
     }
     return SS_OK;
 }
 
-ss_status statement_queue(struct statement *statement, const struct value *parameters)
-{
-    size_t start = statement->queue.size;
-
-    write_parameters(&statement->queue, parameters, statement->info.parameter_count);
-    if (!statement->queue.failed)
-        return SS_OK;
-    writer_rewind(&statement->queue, start);
-    return client_out_of_memory(statement->client);
-}
-
-size_t statement_queued_bytes(const struct statement *statement)
-{
-    return statement->queue.size;
-}
-
-static void dequeue(struct statement *statement, size_t executions)
-{
-    struct reader queue = reader_of(statement->queue.bytes, statement->queue.size);
-
-    while (executions-- && queue.left)
-        for (size_t values = read_u32(&queue); values; values--)
-            read_value(&queue);
-    writer_consume(&statement->queue, statement->queue.size - queue.left);
-}
-
-ss_status statement_run_batch(struct statement *statement, size_t *done)
-{
-    struct client *client = statement->client;
-    struct reader items;
-
-    *done = 0;
-    if (complete_write(statement))
-        return client->error.status;
-
-    size_t start = begin_request(statement, FRAME_BATCH);
-    client_start_afresh(client);
-    forget_rows(statement);
-    write_bytes(&client->requests, statement->queue.bytes, statement->queue.size);
-
-    ss_status status = client_send(client, start, &statement->reply, &items);
-    if (!status) {
-        enum reply_item item = read_u8(&items);
-
-        if (item == ITEM_BATCH_DONE) {
-            *done = read_u32(&items);
-            item = read_u8(&items);
-        }
-        status = client_end_reply(client, item, &items);
-    }
-    if (status)
-        dequeue(statement, *done + 1);
-    else
-        writer_consume(&statement->queue, statement->queue.size);
-    return status;
-}
-
 /* The request rides with the next one, unless the statement is still holding a snapshot. */
-static void finish(struct statement *statement)
+static void finish(struct statement *statement, bool holds_snapshot)
 {
     struct client *client = statement->client;
-    size_t start = begin_request(statement, FRAME_FINISH);
 
-    if (statement->has_more) {
-        client_send(client, start, NULL, NULL);
-        return;
-    }
-    frame_end(&client->requests, start);
-    if (client->requests.failed)
-        writer_rewind(&client->requests, start);
+    if (!client_is_lost(client) &&
+        !client_submit(client, statement_begin_request(statement, FRAME_FINISH), false) && holds_snapshot)
+        client_flush(client);
+}
+
+/* The first failure is the one that is reported. */
+static ss_status drop_results(struct statement *statement)
+{
+    struct client *client = statement->client;
+    struct statement *received = NULL;
+    struct ss_error first = { 0 };
+
+    while (statement->pending)
+        if (client_receive(client, &received) && !first.status)
+            first = client->error;
+    return first.status ? (client->error = first).status : SS_OK;
 }
 
 ss_status statement_close(struct statement *statement)
@@ -291,9 +289,12 @@ ss_status statement_close(struct statement *statement)
     if (!statement)
         return SS_OK;
 
-    ss_status status = complete_write(statement);
+    ss_status dropped = statement->pending ? drop_results(statement) : SS_OK;
+    bool holds_snapshot = statement->has_more && statement->info.read_only;
+    ss_status status = statement_leave_rows(statement);
+
     if (statement->id)
-        finish(statement);
+        finish(statement, holds_snapshot);
     writer_free(&statement->description);
     writer_free(&statement->column_text);
     writer_free(&statement->reply);
@@ -301,7 +302,6 @@ ss_status statement_close(struct statement *statement)
     free(statement->info.parameter_names);
     free(statement->info.columns);
     free(statement->row);
-    free(statement->failure);
     free(statement);
-    return status;
+    return status ? status : dropped;
 }

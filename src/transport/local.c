@@ -26,16 +26,21 @@ static ss_status explain(ss_status status, struct ss_error *error)
     return ss_fail(error, status, "the enclave ended the session (status %d)", status);
 }
 
+/* A first call may move nothing, if all that it found waiting were requests that have no reply. */
 static ss_status local_exchange(struct transport *transport, struct transfer *transfer,
                                 struct ss_error *error)
 {
-    ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_exchange, ((struct local *)transport)->session,
-                             transfer->to_send, transfer->send_size, transfer->to_receive,
-                             transfer->receive_capacity, &transfer->sent, &transfer->received);
+    for (int calls = 0; calls < 2; calls++) {
+        ss_status status = ECALL(IMAGE_PRODUCT, ecall_session_exchange, ((struct local *)transport)->session,
+                                 transfer->to_send, transfer->send_size, transfer->to_receive,
+                                 transfer->receive_capacity, &transfer->sent, &transfer->received);
 
-    if (!status && !transfer->sent && !transfer->received)
-        status = SS_INVALID;
-    return status ? explain(status, error) : SS_OK;
+        if (status)
+            return explain(status, error);
+        if (transfer->sent || transfer->received)
+            return SS_OK;
+    }
+    return explain(SS_INVALID, error);
 }
 
 static void local_set_cancelled(struct transport *transport, bool cancelled)

@@ -15,9 +15,11 @@ struct transfer {
 };
 
 struct transport {
-    /* Moves some bytes in at least one direction, or fails for good. */
+    /* Moves some bytes, or waits until it may be able to, or fails for good. Bytes that were not sent are
+     * offered again, perhaps with more behind them. */
     ss_status (*exchange)(struct transport *transport, struct transfer *transfer, struct ss_error *error);
-    /* While set, the session's statements are cancelled. Safe in a signal handler. */
+    /* While set, a local session's statements are cancelled. With a server, setting it only ends a wait. Safe
+     * in a signal handler. */
     void (*set_cancelled)(struct transport *transport, bool cancelled);
     /* From now until the close, commits that wait for a sync get it in good time. */
     ss_status (*keep_settled)(struct transport *transport, struct ss_error *error);
