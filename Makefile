@@ -1,4 +1,4 @@
-# make            builds bin/sqlshield; never installs anything
+# make            builds bin/sqlshield and libsqlshield; never installs anything
 # make SGX_MODE=SIM, make SGX_MODE=HW   the same with an SGX enclave; also before any target below
 # make demo       installs what is missing, builds, and shows the product at work
 # make test       installs what is missing, builds, and runs every test
@@ -32,7 +32,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMMON_FLAGS = -std=c11 $(HARDENING) $(SANITIZERS) -Isrc -isystem $(DEPS)/sqlite -I$(BUILD)/edl -MMD -MP
-HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -isystem $(LINENOISE_SRC) \
+HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -Iinclude -isystem $(LINENOISE_SRC) \
 	-DSQLSHIELD_VERSION='"$(VERSION)"'
 TRUSTED_FLAGS = $(COMMON_FLAGS) -Ienclave -fvisibility=hidden
 LINK_FLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack $(SANITIZERS) $(LDFLAGS)
@@ -51,7 +51,8 @@ include scripts/make/dependencies.mk
 # Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
 BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
 WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
-HOST_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard src/*/*.c src/bench/store/*.c)) $(WORKLOAD_SOURCES)
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c src/bench/store/*.c)) \
+	$(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \
 	$(addprefix enclave/,platform store vme sql))))
 
@@ -94,6 +95,7 @@ bin/sqlshield: $(BUILD)/sqlshield FORCE
 
 include scripts/make/tests.mk
 include scripts/make/peers.mk
+include scripts/make/library.mk
 
 demo:
 	@scripts/install-packages build

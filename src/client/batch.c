@@ -24,6 +24,12 @@ size_t statement_queued_bytes(const struct statement *statement)
     return statement->queue.size;
 }
 
+void statement_clear_queue(struct statement *statement)
+{
+    statement->queued = 0;
+    writer_consume(&statement->queue, statement->queue.size);
+}
+
 /* As many as both bounds allow, but at least one. */
 static struct part first_part(const struct statement *statement, size_t most_executions, size_t most_bytes)
 {

@@ -116,10 +116,13 @@ ss_status statement_execute(struct statement *statement, const struct value *par
 /* `*row` is the next row, valid until the next call on this statement, or NULL at the end.
  * Other statements may run between rows. */
 ss_status statement_next(struct statement *statement, const struct value **row);
+/* Leaves the rows that were not read, and the snapshot that they hold. */
+ss_status statement_reset(struct statement *statement);
 
 /* Queues one execution, with a value for every parameter, for statement_run_batch. */
 ss_status statement_queue(struct statement *statement, const struct value *parameters);
 size_t statement_queued_bytes(const struct statement *statement);
+void statement_clear_queue(struct statement *statement);
 /* Runs the queue in as few round trips as the limit on messages allows, drops any rows, and stops at the
  * first failure. `*done` executions succeeded. They and the failed one leave the queue, so another call goes
  * on with the rest. */

@@ -197,21 +197,27 @@ ss_status statement_read_result(struct statement *statement, struct reader *item
 }
 
 /* In a pipeline, the request goes behind those that were sent, and its reply is taken before theirs. */
-static ss_status fetch_rows(struct statement *statement)
+static ss_status call_out_of_turn(struct statement *statement, enum frame_type type, struct reader *items)
 {
     struct client *client = statement->client;
-    struct reader items;
+
+    client->pipeline.is_chain_broken |= client_results_pending(client) > 0;
+    if (client_submit(client, statement_begin_request(statement, type), statement_may_commit(statement)))
+        return client->error.status;
+    return client_take_newest(client, &statement->reply, items);
+}
+
+static ss_status fetch_rows(struct statement *statement)
+{
+    struct reader items = { 0 };
 
     statement_forget_rows(statement);
     if (statement->pending)
-        return ss_fail(&client->error, SS_INVALID,
+        return ss_fail(&statement->client->error, SS_INVALID,
                        "the rest of the rows is gone, because the statement was sent again before they were "
                        "read: execute it outside a pipeline, or prepare it once for each execution");
-    client->pipeline.is_chain_broken |= client_results_pending(client) > 0;
-    if (client_submit(client, statement_begin_request(statement, FRAME_FETCH),
-                      statement_may_commit(statement)) ||
-        client_take_newest(client, &statement->reply, &items))
-        return client->error.status;
+    if (call_out_of_turn(statement, FRAME_FETCH, &items))
+        return statement->client->error.status;
     return read_rows(statement, &items);
 }
 
@@ -224,6 +230,28 @@ ss_status statement_leave_rows(struct statement *statement)
         ;
     statement_forget_rows(statement);
     return status;
+}
+
+/* A batch of no executions only resets the statement. */
+ss_status statement_reset(struct statement *statement)
+{
+    bool holds_snapshot = statement->has_more && statement->info.read_only && !statement->pending;
+    struct reader items = { 0 };
+    ss_status status = statement_leave_rows(statement);
+
+    if (status || !holds_snapshot)
+        return status;
+    client_start_afresh(statement->client);
+    if (call_out_of_turn(statement, FRAME_BATCH, &items))
+        return statement->client->error.status;
+
+    enum reply_item item = read_u8(&items);
+
+    if (item == ITEM_BATCH_DONE) {
+        read_u32(&items);
+        item = read_u8(&items);
+    }
+    return end_reply(statement, item, &items);
 }
 
 ss_status statement_execute(struct statement *statement, const struct value *parameters, size_t count)

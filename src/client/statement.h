@@ -5,6 +5,7 @@
 
 struct statement {
     struct client *client;
+    void *handle; /* libsqlshield's */
     uint32_t id;
     size_t sql_size;
     struct statement_info info;

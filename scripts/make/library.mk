@@ -1,0 +1,41 @@
+# libsqlshield: the client for URLs, with no enclave and no SQLite. In both forms only sqlshield_* is global.
+LIBDIR ?= $(PREFIX)/lib
+SONAME := libsqlshield.so.0
+
+LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,library channel link attest)) \
+	$(patsubst %,src/client/%.c,answer batch client exchange login pipeline statement) \
+	$(patsubst %,src/common/%.c,cursor ring settings status wire) \
+	$(patsubst %,src/host/%.c,disk heap home new_file real_path record)
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
+LIBRARY_NEEDS := -lssl -lcrypto -libverbs -lrdmacm -linih -pthread
+LIBRARY_FILES := $(BUILD)/$(SONAME) $(BUILD)/libsqlshield.a
+
+.PHONY: install-library
+all run-tests: $(LIBRARY_FILES)
+lint-objects: $(LIBRARY_OBJECTS) $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard examples/*.c))
+install: install-library
+
+$(BUILD)/library/%.o: %.c $(BUILD)/host.flags | $(DEPS)/packages-checked
+	$(call step,CC)
+	$(Q)$(CC) $(HOST_FLAGS) -fPIC -fno-semantic-interposition -ffunction-sections $(WARNINGS) $(CPPFLAGS) $(CFLAGS) \
+		-c $< -o $@
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) configs/libsqlshield.map
+	$(call step,LINK)
+	$(Q)$(CC) -shared $(filter-out -pie,$(LINK_FLAGS)) $(LIBRARY_OBJECTS) $(LIBRARY_NEEDS) -o $@ \
+		-Wl,-soname,$(SONAME),--version-script=configs/libsqlshield.map,--no-undefined,--gc-sections
+
+$(BUILD)/libsqlshield.a: $(LIBRARY_OBJECTS)
+	$(call step,AR)
+	$(Q)$(LD) -r $^ -o $(@:.a=.o)
+	$(Q)objcopy --wildcard --keep-global-symbol='sqlshield_*' $(@:.a=.o)
+	$(Q)rm -f $@ && $(AR) rcs $@ $(@:.a=.o)
+
+install-library: $(LIBRARY_FILES)
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(LIBRARY_FILES)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libsqlshield.so
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include include/sqlshield.h
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man3 man/libsqlshield.3
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/examples examples/*.c
+	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARY_NEEDS)|' \
+		configs/sqlshield.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/sqlshield.pc
