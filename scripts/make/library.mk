@@ -39,3 +39,10 @@ install-library: $(LIBRARY_FILES)
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/examples examples/*.c
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARY_NEEDS)|' \
 		configs/sqlshield.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/sqlshield.pc
+
+# This test stands in for src/attest itself.
+$(BUILD)/tests/unit/test_channel: $(patsubst %,$(BUILD)/host/%.o,tests/unit/test_channel src/link/url src/host/heap \
+		$(addprefix src/channel/,identity key_text known_servers trust) $(addprefix src/common/,cursor status)) \
+		$(HOST_STORAGE)
+	$(call step,LINK)
+	$(Q)$(CC) $(LINK_FLAGS) $^ -lcmocka $(LIBRARIES) -o $@

@@ -71,10 +71,9 @@ static ss_status explain(struct channel *channel, int kind, struct ss_error *err
     channel->has_failed = true;
     reason = reason ? reason : "no reason given";
     if (channel->end.failure.status)
-        return ss_fail(error, SS_HOST, "the connection to %s was lost: %.600s", url,
-                       channel->end.failure.message);
+        return (*error = channel->end.failure).status;
     if (kind == SSL_ERROR_ZERO_RETURN)
-        return ss_fail(error, SS_HOST, "the connection to %s was lost: the server closed it", url);
+        return ss_fail(error, SS_HOST, "the server at %s closed the connection", url);
     if (shows_tampering(channel, ERR_GET_REASON(code)))
         return ss_fail(
             error, SS_VIOLATION,
