@@ -8,6 +8,7 @@
 #include "bench/bench.h"
 #include "cli/doctor.h"
 #include "cli/key.h"
+#include "cli/serve.h"
 #include "common/exit_status.h"
 #include "host/about.h"
 #include "host/process.h"
@@ -32,6 +33,7 @@ static const struct command commands[] = {
       &import_operation },
     { "export", "export DATABASE FILE [--plain]", "Write a database for someone else", NULL, NULL,
       &export_operation },
+    { "serve", "serve DATABASE [--listen URL]...", "Let clients connect", serve_main, serve_usage, NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
     { "verify", "verify DATABASE", "Check every page, and the anchor", NULL, NULL, &verify_operation },
     { "backup", "backup DATABASE FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },

@@ -26,6 +26,7 @@ extern const struct vme_mode *const vme_default_mode;
 #define WARM_SIZE_MIN (128 * KIB)
 #define WARM_SIZE_MAX (1024 * GIB)
 #define HEAP_SIZE_MIN (4 * MIB)
+#define HEAP_SIZE_MAX (1024 * GIB)
 
 /* Only a mode that caches can fetch. */
 const struct vme_mode *vme_mode_with(bool caches, bool fetches, bool encrypts);

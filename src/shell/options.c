@@ -13,8 +13,6 @@
 #include "shell/run_sql.h"
 #include "shell/shell.h"
 
-#define HEAP_SIZE_MAX (1024 * GIB)
-
 /* What a flag's handler works on. */
 struct setting {
     const char *name;

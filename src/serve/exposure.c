@@ -1,0 +1,47 @@
+#include "serve/exposure.h"
+
+#include "host/about.h"
+#include "host/home.h"
+#include "shell/state.h"
+
+#define KEY_FIX                                                                                              \
+    "  Fix: on SGX hardware, make the database with `serve --owner PUBLIC_KEY`, which keeps every secret off "  \
+    "the host."
+
+static void warn_of_memory(void)
+{
+    if (!backend_needs_sgx())
+        report("Warning: root on this host can read the server's memory and keys: the back end is %s.\n"
+               "  Fix: serve from SGX hardware, with a build of `make SGX_MODE=HW`.",
+               backend_name());
+    else if (backend_identity()->debug)
+        report("Warning: root on this host can read the server's memory and keys: it is a debug enclave.\n"
+               "  Fix: build it without SGX_DEBUG=1.");
+}
+
+static void warn_of_keys(const struct handover *handover)
+{
+    if (handover->home_key[0])
+        report("Warning: root on this host can read the database's key in %s\n" KEY_FIX, handover->home_key);
+    else if (handover->given_secret)
+        report("Warning: root on this host can read the %s that has just opened the database.\n" KEY_FIX,
+               handover->given_secret == SLOT_PASSPHRASE ? "passphrase" : "key");
+}
+
+static void warn_of_rollback(void)
+{
+    char home[PATH_MAX] = "SQLSHIELD_HOME";
+    struct ss_error ignored;
+
+    home_path("", home, &ignored);
+    report("Warning: root on this host can roll the database back: its anchor is a file in %s\n"
+           "  Fix: keep SQLSHIELD_HOME on storage that an attacker does not control. That does not stop root.",
+           home);
+}
+
+void warn_of_exposure(const struct handover *handover)
+{
+    warn_of_memory();
+    warn_of_keys(handover);
+    warn_of_rollback();
+}

@@ -1,0 +1,136 @@
+#include "serve/handover.h"
+
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/about.h"
+#include "host/anchor_file.h"
+#include "host/key_files.h"
+#include "shell/state.h"
+
+static bool can_seal(void)
+{
+    return backend_identity() != NULL;
+}
+
+/* Nobody has to be there for a sealed slot. If there is none, the first refusal says more. */
+static ss_status open_with_any_key(const char *database, struct client_options options, struct client **client,
+                                   struct ss_error *error)
+{
+    struct ss_error second;
+    ss_status status = client_open(database, &options, client, error);
+
+    if (status != SS_REFUSED || options.key.kind != SLOT_NONE || !can_seal())
+        return status;
+    options.key.kind = SLOT_SEALED;
+    options.creates = false;
+    status = client_open(database, &options, client, &second);
+    if (status && status != SS_REFUSED)
+        *error = second;
+    return status;
+}
+
+/* The key is never stored, and the enclave replaces it before any data comes. */
+static ss_status create_under_throwaway_key(const char *database, struct client_options options,
+                                            struct client **client, struct ss_error *error)
+{
+    struct secret key = { 0 };
+    ss_status status = key_generate(SLOT_KEY_FILE, &key, error);
+
+    options.key = (struct key_source){ .secret = &key };
+    if (!status)
+        status = client_open(database, &options, client, error);
+    secret_wipe(&key);
+    return status;
+}
+
+/* Nothing would open it again. */
+static void remove_unsealed(const char *database, const uint8_t id[DATABASE_ID_BYTES], const char *path)
+{
+    struct ss_error ignored;
+
+    unlink(path);
+    remove_log_of_replaced(path);
+    anchor_file_remove(id);
+    expect_no_database(database, &ignored);
+}
+
+static ss_status find_own_user(struct user_info *owner, struct ss_error *error)
+{
+    const struct passwd *account = getpwuid(geteuid());
+    bool is_new = false;
+
+    snprintf(owner->name, sizeof owner->name, "%s",
+             account && !check_user_name(account->pw_name, error) ? account->pw_name : "owner");
+    return identity_public_key(NULL, owner->public_key, &is_new, error);
+}
+
+static ss_status note_keys(struct client *client, struct handover *handover)
+{
+    struct key_slots keys;
+
+    if (report_outcome(client, client_list_keys(client, &keys)))
+        return client_error(client)->status;
+    for (size_t i = 0; i < keys.count; i++)
+        if (home_holds_key(&keys.slots[i], handover->home_key))
+            return SS_OK;
+    handover->home_key[0] = '\0';
+    return SS_OK;
+}
+
+static ss_status request_serving(struct client *client, const struct serve_settings *settings,
+                                 struct handover *handover)
+{
+    struct user_info own = { 0 };
+    struct serve_request request = { settings->limits, .owners = &own, .owner_count = 1 };
+    struct ss_error error;
+
+    if (settings->owner_count)
+        request = (struct serve_request){ settings->limits, true, settings->owners, settings->owner_count };
+    else if (find_own_user(&own, &error))
+        return report_error(&error);
+    if (note_keys(client, handover) ||
+        report_outcome(client, client_serve(client, &request, &handover->served)))
+        return client_error(client)->status;
+    if (settings->owner_count && handover->served.awaits_claim && can_seal())
+        handover->home_key[0] = '\0'; /* its only slot is sealed now */
+    else if (settings->database.key.kind != SLOT_SEALED)
+        handover->given_secret = settings->database.key.kind;
+    return SS_OK;
+}
+
+static bool is_missing(const char *database)
+{
+    struct stat file;
+
+    return stat(database, &file) != 0 || (S_ISREG(file.st_mode) && !file.st_size);
+}
+
+ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover)
+{
+    bool is_for_absent_owners = settings->owner_count && is_missing(database);
+    bool is_throwaway = is_for_absent_owners && can_seal();
+    struct client *client = NULL;
+    struct ss_error error;
+
+    if (check_file_name(database, &error) || check_not_served(database, "serve", &error) ||
+        (is_throwaway ? create_under_throwaway_key : open_with_any_key)(database, settings->database, &client,
+                                                                        &error))
+        return report_error(&error);
+    if (is_for_absent_owners) {
+        client_take_notice(client); /* its advice is for an owner who is here */
+        report(is_throwaway ? "Created %s. Its key is made in the enclave, and sealed."
+                            : "Created %s. Warning: this back end cannot seal, so its key is on this host.",
+               database);
+    }
+    report_notice(client);
+
+    ss_status status = server_record_take(&handover->record, client_path(client), &error)
+                           ? report_error(&error)
+                           : request_serving(client, settings, handover);
+
+    if (status && is_throwaway)
+        remove_unsealed(database, client_database(client)->id, client_path(client));
+    return close_database(client, status);
+}

@@ -1,0 +1,180 @@
+#include "serve/server.h"
+
+#include <openssl/rand.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+
+#include "channel/known_servers.h"
+#include "host/disk.h"
+#include "serve/endpoint.h"
+#include "serve/engine.h"
+#include "serve/exposure.h"
+#include "shell/state.h"
+
+enum {
+    SPARE_LINKS = LINKS_MAX - CONNECTIONS_MAX,
+    PRIVATE_NAME_BYTES = 12
+};
+
+struct server {
+    const struct serve_settings *settings;
+    struct handover handover;
+    uint8_t fingerprint[FINGERPRINT_BYTES];
+    struct enclave_engine engine;
+    struct hub *hub;
+    struct url urls[LISTEN_URLS_MAX], private_url, metrics; /* with the ports that were chosen */
+    int stop_signals, metrics_listener;
+};
+
+/* Before there is a second thread. SIGHUP is left alone under nohup. */
+static ss_status catch_stop_signals(struct server *server, struct ss_error *error)
+{
+    struct sigaction hang_up;
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaddset(&signals, SIGHUP);
+    signal(SIGPIPE, SIG_IGN);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    if ((server->stop_signals = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
+        return disk_fail(error, "wait for", "signals");
+    return SS_OK;
+}
+
+/* For the clients that name the file. */
+static ss_status listen_privately(struct server *server, struct ss_error *error)
+{
+    uint8_t name[PRIVATE_NAME_BYTES];
+
+    if (RAND_bytes(name, sizeof name) != 1)
+        return ss_fail(error, SS_HOST, "OpenSSL gives no random numbers");
+    server->private_url.kind = LINK_SHM;
+    snprintf(server->private_url.host, URL_HOST_BYTES, "local-%s", hex_text(name, sizeof name).text);
+    return hub_listen(server->hub, &server->private_url, error);
+}
+
+static ss_status listen_everywhere(struct server *server, struct ss_error *error)
+{
+    for (size_t i = 0; i < server->settings->url_count; i++) {
+        server->urls[i] = server->settings->urls[i];
+        if (hub_listen(server->hub, &server->urls[i], error))
+            return error->status;
+    }
+    server->metrics = server->settings->metrics;
+    if (server->metrics.host[0] && endpoint_listen(&server->metrics, &server->metrics_listener, error))
+        return error->status;
+    return listen_privately(server, error);
+}
+
+static ss_status pin(const struct url *url, const uint8_t *fingerprint, struct ss_error *error)
+{
+    return fingerprint ? known_server_remember(url, fingerprint, error) : known_server_forget(url, error);
+}
+
+/* Under each name by which this machine reaches it. Without a fingerprint, the pins are removed. */
+static void pin_all_names(struct url url, const uint8_t *fingerprint)
+{
+    static const char *const aliases[][2] = {
+        { "127.0.0.1", "localhost" }, { "::1", "localhost" }, { "localhost", "127.0.0.1" },
+        { "0.0.0.0", "127.0.0.1" },   { "0.0.0.0", "localhost" }, { "::", "::1" }, { "::", "localhost" },
+    };
+    struct url alias = url;
+    struct ss_error error;
+    ss_status status = pin(&url, fingerprint, &error);
+
+    for (size_t i = 0; i < COUNT_OF(aliases) && url.kind == LINK_TCP && !status; i++) {
+        snprintf(alias.host, sizeof alias.host, "%s", aliases[i][1]);
+        if (strcmp(url.host, aliases[i][0]) == 0)
+            status = pin(&alias, fingerprint, &error);
+    }
+    if (status)
+        report("Warning: the known servers are not up to date for %s: %s", url_format(&url).text, error.message);
+}
+
+/* A port that was picked will not be this server's again. */
+static void unpin_picked_ports(const struct server *server)
+{
+    for (size_t i = 0; i < server->settings->url_count; i++)
+        if (server->urls[i].port != server->settings->urls[i].port)
+            pin_all_names(server->urls[i], NULL);
+}
+
+static void announce(const struct server *server)
+{
+    report("The server's key is %s", fingerprint_format(server->fingerprint).text);
+    warn_of_exposure(&server->handover);
+    if (server->handover.served.awaits_claim)
+        report("The database takes no data until one of its owners has run: sqlshield user claim URL");
+    if (server->metrics_listener >= 0)
+        report("Metrics are at http%s/metrics", strchr(url_format(&server->metrics).text, ':'));
+    for (size_t i = 0; i < server->settings->url_count; i++)
+        printf("listening on %s\n", url_format(&server->urls[i]).text);
+    fflush(stdout);
+    clearerr(stdout); /* nobody has to be reading */
+}
+
+static ss_status run_hub(struct server *server)
+{
+    struct local_server local = { url_format(&server->private_url), fingerprint_format(server->fingerprint) };
+    struct ss_error error;
+
+    if (hub_start(server->hub, &server->engine.engine, &error))
+        return report_error(&error);
+
+    ss_status status = server_record_fill(&server->handover.record, &local, &error);
+
+    if (status) {
+        report_error(&error);
+    } else {
+        for (size_t i = 0; i < server->settings->url_count; i++)
+            pin_all_names(server->urls[i], server->fingerprint);
+        announce(server);
+        endpoint_run(server->metrics_listener, server->hub, server->stop_signals);
+        unpin_picked_ports(server);
+    }
+    hub_stop(server->hub);
+    return status;
+}
+
+static ss_status start_and_run(struct server *server)
+{
+    const struct serve_settings *settings = server->settings;
+    struct hub_settings hub_settings = { .workers = (unsigned)settings->limits.workers,
+                                         .links = (unsigned)settings->limits.connections + SPARE_LINKS,
+                                         .enters_for_each = settings->enters_for_each };
+    struct ss_error error;
+
+    if (!fingerprint_of(server->handover.served.server_key, server->fingerprint))
+        return report_no_memory();
+    if (catch_stop_signals(server, &error) || hub_create(&hub_settings, &server->hub, &error))
+        return report_error(&error);
+
+    ss_status status = engine_start(&server->engine, hub_board(server->hub));
+
+    if (status)
+        return status;
+    return listen_everywhere(server, &error) ? report_error(&error) : run_hub(server);
+}
+
+ss_status run_server(const char *database, const struct serve_settings *settings)
+{
+    struct server server = { .settings = settings, .stop_signals = -1, .metrics_listener = -1 };
+    ss_status status = hand_over(database, settings, &server.handover);
+
+    if (!status) {
+        status = start_and_run(&server);
+
+        ss_status closing = engine_stop(&server.engine);
+
+        status = closing ? closing : status;
+    }
+    hub_destroy(server.hub);
+    server_record_release(&server.handover.record);
+    close_quietly(server.metrics_listener);
+    close_quietly(server.stop_signals);
+    return status;
+}
