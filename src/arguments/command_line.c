@@ -14,6 +14,8 @@ static ss_status take_flag(const struct syntax *syntax, char ***next, struct com
     }
     if (is_key_flag(syntax->key_flags, word))
         return take_key_flag(&line->key, next, error);
+    if (syntax->takes_login && is_login_flag(word))
+        return take_login_flag(&line->login, next, error);
     for (size_t i = 0; i < COMMAND_FLAGS_MAX && syntax->flags[i].spelling; i++) {
         if (!flag_matches(&syntax->flags[i], word))
             continue;
@@ -43,11 +45,13 @@ ss_status parse_command_line(const struct syntax *syntax, char **argv, struct co
             return error->status;
     }
     line->operands[line->operand_count] = NULL;
-    if (!line->wants_help && line->operand_count < syntax->least_operands)
+    if (line->wants_help)
+        return SS_OK;
+    if (line->operand_count < syntax->least_operands)
         return ss_fail(error, SS_INVALID, "an argument is missing");
-    if (!line->wants_help && line->operand_count > syntax->most_operands)
+    if (line->operand_count > syntax->most_operands)
         return ss_fail(error, SS_INVALID, "there are too many arguments");
-    return SS_OK;
+    return check_login_flags(&line->login, line->operands[0], error);
 }
 
 void print_own_flags(FILE *out, const struct syntax *syntax)
@@ -63,4 +67,6 @@ void print_syntax(FILE *out, const struct syntax *syntax)
         fputs("\nOptions:\n", out);
     print_own_flags(out, syntax);
     print_key_flags(out, syntax->key_flags);
+    if (syntax->takes_login)
+        print_login_flags(out);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arguments/key_flags.h"
+#include "arguments/login_flags.h"
 
 enum {
     COMMAND_FLAGS_MAX = 16,
@@ -21,6 +22,7 @@ struct command_line {
     struct flag_use uses[FLAG_USES_MAX];   /* in order, for flags that may be repeated */
     size_t use_count;
     struct key_source key;
+    struct login login;
     bool wants_help;
 };
 
@@ -29,6 +31,7 @@ struct syntax {
     const char *description; /* whole lines */
     size_t least_operands, most_operands;
     enum key_flags key_flags;
+    bool takes_login; /* its first operand may be a URL */
     struct flag flags[COMMAND_FLAGS_MAX];
 };
 
@@ -37,5 +40,5 @@ struct syntax {
 ss_status parse_command_line(const struct syntax *syntax, char **argv, struct command_line *line,
                              struct ss_error *error);
 void print_syntax(FILE *out, const struct syntax *syntax);
-/* Those that are not key flags. */
+/* Those that are neither key nor login flags. */
 void print_own_flags(FILE *out, const struct syntax *syntax);

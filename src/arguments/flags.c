@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    FLAG_COLUMN_WIDTH = 25
+    FLAG_COLUMN_WIDTH = 29
 };
 
 const char *without_dashes(const char *word)

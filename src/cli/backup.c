@@ -34,8 +34,8 @@ static ss_status write_backup(struct copy *copy, struct client *client, const st
     new_file_discard(&copy->file);
     if (status)
         return status;
-    report("Backed up %s at commit %" PRIu64 " to %s", copy->source, client_database(client)->commit,
-           copy->destination);
+    report("Backed up %s at commit %" PRIu64 " to %s", copy->source,
+           client_server(client) ? copy->result.commit : client_database(client)->commit, copy->destination);
     if (expect_no_database(copy->destination, &error))
         return report_error(&error);
     return warn_unless_recoverable(client, copy->source, key);
@@ -50,14 +50,14 @@ static int back_up(const struct command_line *line)
     ss_status status = copy_check(&copy);
 
     if (!status)
-        status = open_database(copy.source, PURPOSE_BACK_UP, &line->key, &client);
+        status = open_target(line, PURPOSE_BACK_UP, &client);
     if (!status)
         status = close_database(client, write_backup(&copy, client, &line->key));
     return exit_status_of(status);
 }
 
 const struct operation backup_operation = {
-    .syntax = { .synopsis = "backup DATABASE FILE [OPTIONS]",
+    .syntax = { .synopsis = "backup DATABASE|URL FILE [OPTIONS]",
                 .description =
                     "Writes an encrypted copy of DATABASE as of one commit, while others go on using it. The "
                     "keys\n"
@@ -65,6 +65,7 @@ const struct operation backup_operation = {
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = ALL_KEY_FLAGS,
+.takes_login = true,
                 .flags = { [REPLACE] = { "--replace", "", "Overwrite FILE even if it is not a backup" } } },
     .run = back_up,
 };

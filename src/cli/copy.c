@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "client/local_server.h"
 #include "host/disk.h"
 
 static ss_status refuse_existing(const struct copy *copy)
@@ -13,7 +14,11 @@ static ss_status refuse_existing(const struct copy *copy)
 ss_status copy_check(const struct copy *copy)
 {
     struct stat destination;
+    struct ss_error error;
 
+    if (is_url(copy->destination) ? check_file_name(copy->destination, &error)
+                                  : check_not_served(copy->destination, "overwrite", &error))
+        return report_error(&error);
     if (stat(copy->destination, &destination) != 0)
         return SS_OK;
     if (!S_ISREG(destination.st_mode))

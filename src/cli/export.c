@@ -4,8 +4,10 @@
 #include "cli/copy.h"
 #include "client/shell_word.h"
 #include "client/whole.h"
+#include "export/by_rows.h"
 #include "export/clean_copy.h"
 #include "host/disk.h"
+#include "shell/interrupt.h"
 #include "shell/progress.h"
 
 enum {
@@ -72,18 +74,39 @@ static void tell_next_step(const struct copy *copy)
            copy->source, copy->destination, shell_word(path).text, shell_word(path).text);
 }
 
+static ss_status save_snapshot(const struct copy *copy, struct client *client, const struct secret *passphrase)
+{
+    const char *schema = NULL;
+    ss_status status = take_snapshot(copy, client, &schema);
+
+    if (status)
+        return status;
+    return report_outcome(client, client_save_new(client, schema, copy->destination, passphrase, copy->replaces));
+}
+
+static ss_status save_from_server(const struct copy *copy, struct client *client, const struct secret *passphrase)
+{
+    struct stage stage;
+    struct ss_error error;
+
+    interrupt_watch(client); /* so that the stage is closed */
+    ss_status status = stage_schema(&stage, client, "main", &error);
+
+    interrupt_watch(stage.client);
+    status = status ? report_error(&error) : save_snapshot(copy, stage.client, passphrase);
+    interrupt_watch(NULL);
+    stage_close(&stage);
+    return status;
+}
+
 static ss_status export_encrypted(struct copy *copy, struct client *client, const char *passphrase_path)
 {
     struct secret passphrase = { 0 };
-    const char *schema = NULL;
     struct ss_error error;
     ss_status status = new_passphrase_read(passphrase_path, copy->destination, &passphrase, &error)
                            ? report_error(&error)
-                           : take_snapshot(copy, client, &schema);
+                           : (client_server(client) ? save_from_server : save_snapshot)(copy, client, &passphrase);
 
-    if (!status)
-        status = report_outcome(
-            client, client_save_new(client, schema, copy->destination, &passphrase, copy->replaces));
     secret_wipe(&passphrase);
     if (!status)
         tell_next_step(copy);
@@ -105,7 +128,7 @@ static int export_database(const struct command_line *line)
 
     ss_status status = copy_read_line(&copy, line, line->values[REPLACE]);
 
-    if (!status && !(status = open_database(copy.source, PURPOSE_READ, &line->key, &client)))
+    if (!status && !(status = open_target(line, PURPOSE_READ, &client)))
         status =
             close_database(client, line->values[PLAIN] ? export_plain(&copy, client)
                                                        : export_encrypted(&copy, client, passphrase_path));
@@ -113,13 +136,14 @@ static int export_database(const struct command_line *line)
 }
 
 const struct operation export_operation = {
-    .syntax = { .synopsis = "export DATABASE FILE [OPTIONS]",
+    .syntax = { .synopsis = "export DATABASE|URL FILE [OPTIONS]",
                 .description =
                     "Writes a database for someone else: one snapshot, without what was deleted. It has a\n"
                     "key of its own, and only a new passphrase, which you are asked for, opens it.\n",
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true,
                 .flags = { [PLAIN] = { "--plain", "", "Write an ordinary SQLite file, which is unprotected" },
                            [NEW_PASSPHRASE_FILE] = NEW_PASSPHRASE_FLAG,
                            [REPLACE] = { "--replace", "", "Overwrite FILE if it exists" } } },

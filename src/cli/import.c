@@ -1,9 +1,9 @@
 /* import.c (untrusted): the `import` command. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "cli/import_flags.h"
 #include "cli/operation.h"
+#include "host/disk.h"
 #include "shell/interrupt.h"
 #include "shell/progress.h"
 
@@ -16,10 +16,10 @@ struct import_run {
 };
 
 /* A dry run makes no file. Ctrl-C is left to the passphrase prompt meanwhile. */
-static ss_status open_target(struct import_run *run)
+static ss_status open_destination(struct import_run *run)
 {
     bool is_pretended = run->is_new && run->plan.options.is_dry_run;
-    struct client_options options = { .creates = true, .key = run->line->key };
+    struct client_options options = { .creates = true, .key = run->line->key, .login = run->line->login };
 
     interrupt_watch(NULL);
     if (client_open(is_pretended ? NULL : run->database, &options, &run->import.target, &run->import.error))
@@ -40,10 +40,10 @@ static ss_status load(struct import_run *run)
     struct import *import = &run->import;
     struct plan *plan = &run->plan;
 
-    if ((!run->is_new && (open_target(run) || plan_check(plan, import))) ||
+    if ((!run->is_new && (open_destination(run) || plan_check(plan, import))) ||
         plan_survey(plan, &import->error) ||
         (run->is_new && (plan_rehearse(plan, import->on_existing, &import->error) || check_interrupt(run) ||
-                         open_target(run))) ||
+                         open_destination(run))) ||
         plan_run(plan, import))
         return import->error.status;
     interrupt_catch(); /* from here on it is too late, and the user must learn the outcome */
@@ -104,18 +104,17 @@ static int run_import(struct import_run *run)
 {
     const struct command_line *line = run->line;
     struct ss_error *error = &run->import.error;
-    struct stat status;
 
     if (read_import_flags(line, &run->plan, &run->import.on_existing, error))
         return report_misuse(&import_operation.syntax, "%s", error->message);
     interrupt_catch();
-    if (check_file_name(run->database, error) ||
+    if ((!is_url(run->database) && check_file_name(run->database, error)) ||
         plan_open(&run->plan, line->operands + 1, line->operand_count - 1, error))
         return exit_status_of(report_error(error));
     if (flag_without_use(run))
         return report_misuse(&import_operation.syntax, "%s is for CSV and JSON files, and there is none",
                              flag_without_use(run));
-    run->is_new = stat(run->database, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size);
+    run->is_new = !is_url(run->database) && is_missing_or_empty(run->database);
     return exit_status_of(import_all(run));
 }
 
@@ -132,13 +131,14 @@ static int import(const struct command_line *line)
 }
 
 const struct operation import_operation = {
-    .syntax = { .synopsis = "import DATABASE FILE... [OPTIONS]",
+    .syntax = { .synopsis = "import DATABASE|URL FILE... [OPTIONS]",
                 .description =
                     "Imports CSV, TSV, JSON Lines, SQL dumps and plain SQLite files, gzipped or not, into\n"
                     "DATABASE, which is made if need be: all of it or nothing. - is standard input.\n",
                 .least_operands = 2,
                 .most_operands = SIZE_MAX,
                 .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true,
                 .flags = {
                     [IMPORT_APPEND] = { "--append", "", "Add to a table that exists, matching columns by name" },
                     [IMPORT_REPLACE] = { "--replace", "", "Replace a table that exists" },

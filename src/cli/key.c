@@ -2,8 +2,8 @@
 #include "cli/key.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "cli/family.h"
 #include "shell/words.h"
 
 static const struct operation remove_operation;
@@ -22,7 +22,7 @@ static int rotate_without(const struct command_line *line, uint32_t removed)
 {
     const char *target = line->operands[0];
     struct client *client = NULL;
-    ss_status status = open_database(target, PURPOSE_WRITE, &line->key, &client);
+    ss_status status = open_to_manage(line, PURPOSE_WRITE, &client);
 
     if (!status)
         status = close_database(client, report_outcome(client, client_rotate_key(client, removed)));
@@ -52,57 +52,47 @@ static int rotate_key(const struct command_line *line)
 }
 
 static const struct operation remove_operation = {
-    .syntax = { .synopsis = "key remove DATABASE NUMBER [OPTIONS]",
+    .syntax = { .synopsis = "key remove DATABASE|URL NUMBER [OPTIONS]",
                 .description =
                     "Removes a key, and then does as `key rotate`. A key file stays where it is.\n",
                 .least_operands = 2,
                 .most_operands = 2,
-                .key_flags = OWNER_KEY_FLAGS },
+                .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true },
     .run = remove_key,
 };
 
 static const struct operation rotate_operation = {
-    .syntax = { .synopsis = "key rotate DATABASE [OPTIONS]",
+    .syntax = { .synopsis = "key rotate DATABASE|URL [OPTIONS]",
                 .description =
                     "Seals every page anew under a new data key. The same keys open it afterwards.\n",
                 .least_operands = 1,
                 .most_operands = 1,
-                .key_flags = OWNER_KEY_FLAGS },
+                .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true },
     .run = rotate_key,
 };
 
-static const struct {
-    const char *name;
-    const struct operation *operation;
-} operations[] = {
+static const struct member members[] = {
     { "list", &key_list_operation }, { "add", &key_add_operation },       { "remove", &remove_operation },
     { "rotate", &rotate_operation }, { "export", &key_export_operation }, { "import", &key_import_operation },
 };
 
+static const struct family family = {
+    .syntax.synopsis = "key list|add|remove|rotate|export|import ...",
+    .name = "key",
+    .topic = "keys",
+    .flags_heading = "Options that open DATABASE; the two for a passphrase also serve export and import:",
+    .members = members,
+    .count = COUNT_OF(members),
+};
+
 void key_usage(FILE *out)
 {
-    fputs("Usage: sqlshield key OPERATION ...\n", out);
-    for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        const struct syntax *syntax = &operations[i].operation->syntax;
-
-        fprintf(out, "\nsqlshield %s\n%s", syntax->synopsis, syntax->description);
-        print_own_flags(out, syntax);
-    }
-    fputs("\nOptions that open DATABASE; the two for a passphrase also serve export and import:\n", out);
-    print_key_flags(out, OWNER_KEY_FLAGS);
+    family_usage(&family, out);
 }
 
 int key_main(int argc, char **argv)
 {
-    static const struct syntax syntax = { .synopsis = "key list|add|remove|rotate|export|import ..." };
-
-    if (argc == 1)
-        return report_misuse(&syntax, "name an operation");
-    for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (strcmp(argv[1], operations[i].name) == 0)
-            return run_operation(operations[i].operation, argv + 1);
-    if (!is_option(argv[1], "help"))
-        return report_misuse(&syntax, "'%s' is not an operation on keys", argv[1]);
-    key_usage(stdout);
-    return 0;
+    return family_main(&family, argc, argv);
 }

@@ -40,11 +40,13 @@ static ss_status obtain_secret(struct addition *addition, struct ss_error *error
 }
 
 /* Past stdio, whose buffer nothing wipes. */
-static ss_status print_recovery_key(const struct addition *addition)
+ss_status print_recovery_key(const struct secret *key, const char *database, uint32_t number)
 {
-    char text[RECOVERY_KEY_TEXT_MAX + 1];
+    char text[RECOVERY_KEY_TEXT_MAX + 1], slot[sizeof "4294967295"] = "NUMBER";
 
-    recovery_key_format(&addition->secret, text);
+    if (number)
+        snprintf(slot, sizeof slot, "%" PRIu32, number);
+    recovery_key_format(key, text);
 
     size_t size = strlen(text);
     text[size++] = '\n';
@@ -56,9 +58,8 @@ static ss_status print_recovery_key(const struct addition *addition)
     if (!written)
         return report_failure(
             SS_HOST,
-            "cannot write the recovery key: %s. Nobody has it, so run `sqlshield key remove %s "
-            "%" PRIu32 "` and add another",
-            strerror(errno), shell_word(addition->database).text, addition->number);
+            "cannot write the recovery key: %s. Nobody has it, so run `sqlshield key remove %s %s` and add another",
+            strerror(errno), shell_word(database).text, slot);
     report("The recovery key is shown only this once. Keep it away from this machine.");
     return SS_OK;
 }
@@ -67,7 +68,7 @@ static ss_status add_slot(struct client *client, struct addition *addition)
 {
     struct ss_error error;
 
-    if (client_database(client)->read_only)
+    if (!client_server(client) && client_database(client)->read_only)
         return report_failure(SS_INVALID, "%s cannot be written: check its permissions", addition->database);
     if (obtain_secret(addition, &error))
         return report_error(&error);
@@ -75,7 +76,7 @@ static ss_status add_slot(struct client *client, struct addition *addition)
         return client_error(client)->status;
     report("Added key %" PRIu32 " (%s) to %s%s%s", addition->number, slot_kind_name(addition->kind),
            addition->database, addition->key_file.path[0] ? ": " : ".", addition->key_file.path);
-    return addition->kind == SLOT_RECOVERY ? print_recovery_key(addition) : SS_OK;
+    return addition->kind == SLOT_RECOVERY ? print_recovery_key(&addition->secret, addition->database, addition->number) : SS_OK;
 }
 
 static enum slot_kind find_kind(const char *word)
@@ -117,7 +118,7 @@ static int add_key(const struct command_line *line)
     if (read_addition(line, &addition))
         return EXIT_USAGE;
 
-    ss_status status = open_database(addition.database, PURPOSE_WRITE, &line->key, &client);
+    ss_status status = open_to_manage(line, PURPOSE_WRITE, &client);
 
     if (!status)
         status = close_database(client, add_slot(client, &addition));
@@ -126,17 +127,18 @@ static int add_key(const struct command_line *line)
 }
 
 const struct operation key_add_operation = {
-    .syntax = { .synopsis = "key add DATABASE file [FILE]|passphrase|recovery|sealed [OPTIONS]",
+    .syntax = { .synopsis = "key add DATABASE|URL file [FILE]|passphrase|recovery|sealed [OPTIONS]",
                 .description = "Adds a key, of one of these kinds:\n"
                                "  file [FILE]                A new key file in SQLSHIELD_HOME; or FILE, made "
                                "if need be\n"
                                "  passphrase                 One that you are asked for\n"
                                "  recovery                   A key to write down, printed once\n"
                                "  sealed                     One that SGX seals to this processor, for "
-                               "verify and backup\n",
+                               "serve, verify and backup\n",
                 .least_operands = 2,
                 .most_operands = 3,
                 .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true,
                 .flags = { [LABEL] = { "--label", "TEXT", "A name for the key in `key list`" },
                            [NEW_PASSPHRASE_FILE] = NEW_PASSPHRASE_FLAG } },
     .run = add_key,

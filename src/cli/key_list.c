@@ -41,12 +41,10 @@ static void print_array(const struct output *output, const struct key_slots *key
 
 static void print_row(const struct output *output, const struct key_slot *slot, size_t label_width)
 {
-    char number[sizeof "4294967295*"], added[EVENT_TIME_TEXT_MAX], path[PATH_MAX];
+    char number[sizeof "4294967295*"], path[PATH_MAX];
 
     snprintf(number, sizeof number, "%" PRIu32 "%s", slot->number, slot->opened_session ? "*" : "");
-    event_time_text(slot->added, added);
-    memcpy(added + strcspn(added, "."), "Z", sizeof "Z");
-    printf(ROW_START, number, slot_kind_name(slot->kind), added);
+    printf(ROW_START, number, slot_kind_name(slot->kind), format_second(slot->added).text);
     output_padded(output, text_of(slot->label[0] ? slot->label : "-"), label_width + 2);
     if (home_holds_key(slot, path))
         output_data(output, text_of(path));
@@ -75,7 +73,7 @@ static int list_keys(const struct command_line *line)
     struct output output = { .file = stdout, .terminal = isatty(STDOUT_FILENO) };
     struct client *client = NULL;
     struct key_slots keys = { 0 };
-    ss_status status = open_database(line->operands[0], PURPOSE_VERIFY, &line->key, &client);
+    ss_status status = open_to_manage(line, PURPOSE_VERIFY, &client);
 
     if (!status)
         status = close_database(client, report_outcome(client, client_list_keys(client, &keys)));
@@ -85,12 +83,13 @@ static int list_keys(const struct command_line *line)
 }
 
 const struct operation key_list_operation = {
-    .syntax = { .synopsis = "key list DATABASE [OPTIONS]",
+    .syntax = { .synopsis = "key list DATABASE|URL [OPTIONS]",
                 .description = "Lists the keys of a database or a backup. A star marks the one that has just "
                                "opened it.\n",
                 .least_operands = 1,
                 .most_operands = 1,
                 .key_flags = OWNER_KEY_FLAGS,
+.takes_login = true,
                 .flags = { [JSON] = { "--json", "", "Print a JSON array" } } },
     .run = list_keys,
 };

@@ -9,6 +9,7 @@
 #include "cli/doctor.h"
 #include "cli/key.h"
 #include "cli/serve.h"
+#include "cli/user.h"
 #include "common/exit_status.h"
 #include "host/about.h"
 #include "host/process.h"
@@ -27,16 +28,17 @@ static int help_main(int argc, char **argv);
 static int version_main(int argc, char **argv);
 
 static const struct command commands[] = {
-    { "shell", "[OPTIONS] [DATABASE [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage,
+    { "shell", "[OPTIONS] [DATABASE|URL [SQL|.COMMAND]...]", "Run SQL in the shell", shell_main, shell_usage,
       NULL },
-    { "import", "import DATABASE FILE...", "Load CSV, JSON, SQL or SQLite files", NULL, NULL,
+    { "import", "import DATABASE|URL FILE...", "Load CSV, JSON, SQL or SQLite files", NULL, NULL,
       &import_operation },
-    { "export", "export DATABASE FILE [--plain]", "Write a database for someone else", NULL, NULL,
+    { "export", "export DATABASE|URL FILE [--plain]", "Write a database for someone else", NULL, NULL,
       &export_operation },
     { "serve", "serve DATABASE [--listen URL]...", "Let clients connect", serve_main, serve_usage, NULL },
+    { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage, NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
-    { "verify", "verify DATABASE", "Check every page, and the anchor", NULL, NULL, &verify_operation },
-    { "backup", "backup DATABASE FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },
+    { "verify", "verify DATABASE|URL", "Check every page, and the anchor", NULL, NULL, &verify_operation },
+    { "backup", "backup DATABASE|URL FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },
     { "restore", "restore FILE DATABASE", "Make a database of a backup", NULL, NULL, &restore_operation },
     { "adopt", "adopt DATABASE", "Accept a copy as a database of its own", NULL, NULL, &adopt_operation },
     { "log", "log DATABASE", "Show the violation log", NULL, NULL, &log_operation },
@@ -66,7 +68,7 @@ static void print_overview(FILE *out)
     fputs("sqlshield is SQLite for data that lives on a machine its owner does not trust.\n\nCommands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  sqlshield %-39s %s\n", commands[i].synopsis, commands[i].summary);
+        fprintf(out, "  sqlshield %-43s %s\n", commands[i].synopsis, commands[i].summary);
     fputc('\n', out);
     default_command->usage(out);
 }

@@ -1,8 +1,9 @@
 #include "cli/operation.h"
 
 #include <stdarg.h>
+#include <string.h>
 
-#include "host/event_log.h"
+#include "client/local_server.h"
 
 int report_misuse(const struct syntax *syntax, const char *format, ...)
 {
@@ -29,17 +30,46 @@ int run_operation(const struct operation *operation, char **argv)
     return 0;
 }
 
-ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
-                        struct client **client)
+static ss_status open_with(const char *target, const struct client_options *options, bool takes_url,
+                           struct client **client)
 {
-    struct client_options options = { .purpose = purpose, .key = *key };
     struct ss_error error;
 
     *client = NULL;
-    if (check_file_name(target, &error) || client_open(target, &options, client, &error))
+    if ((!(takes_url && is_url(target)) && check_file_name(target, &error)) ||
+        client_open(target, options, client, &error))
         return report_error(&error);
     report_notice(*client);
     return SS_OK;
+}
+
+ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
+                        struct client **client)
+{
+    return open_with(target, &(struct client_options){ .purpose = purpose, .key = *key }, false, client);
+}
+
+ss_status open_target(const struct command_line *line, enum purpose purpose, struct client **client)
+{
+    struct client_options options = { .purpose = purpose, .key = line->key, .login = line->login };
+
+    return open_with(line->operands[0], &options, true, client);
+}
+
+ss_status open_to_manage(const struct command_line *line, enum purpose purpose, struct client **client)
+{
+    const char *target = line->operands[0];
+
+    return open_target(line, is_url(target) || is_served(target) ? PURPOSE_MANAGE : purpose, client);
+}
+
+struct second_text format_second(int64_t time)
+{
+    struct second_text second;
+
+    event_time_text(time, second.text);
+    memcpy(second.text + strcspn(second.text, "."), "Z", sizeof "Z");
+    return second;
 }
 
 ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_BYTES], uint64_t commit)

@@ -5,6 +5,8 @@
 #include "arguments/command_line.h"
 #include "client/maintenance.h"
 #include "common/exit_status.h"
+#include "host/event_log.h"
+#include "link/url.h"
 #include "shell/state.h"
 
 struct operation {
@@ -28,5 +30,16 @@ int report_misuse(const struct syntax *syntax, const char *format, ...) __attrib
 /* Opens a file that exists. */
 ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
                         struct client **client);
+/* The same for the first operand, which may also be a URL. */
+ss_status open_target(const struct command_line *line, enum purpose purpose, struct client **client);
+/* The same for work on keys or users. `purpose` is for a file that no server holds. */
+ss_status open_to_manage(const struct command_line *line, enum purpose purpose, struct client **client);
+
+struct second_text {
+    char text[EVENT_TIME_TEXT_MAX];
+};
+
+/* "2026-01-31T09:30:00Z", of milliseconds since 1970. */
+struct second_text format_second(int64_t time);
 /* Adds the deliberate restore to the violation log: the database `id` goes on from `commit`. */
 ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_BYTES], uint64_t commit);

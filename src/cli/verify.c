@@ -81,7 +81,7 @@ static ss_status verify_open_file(struct client *client)
 static int verify(const struct command_line *line)
 {
     struct client *client = NULL;
-    ss_status status = open_database(line->operands[0], PURPOSE_VERIFY, &line->key, &client);
+    ss_status status = open_target(line, PURPOSE_VERIFY, &client);
 
     if (!status)
         status = close_database(client, verify_open_file(client));
@@ -89,12 +89,13 @@ static int verify(const struct command_line *line)
 }
 
 const struct operation verify_operation = {
-    .syntax = { .synopsis = "verify DATABASE [OPTIONS]",
+    .syntax = { .synopsis = "verify DATABASE|URL [OPTIONS]",
                 .description = "Checks every page of a database and its anchor, or every page of a backup. "
                                "It lists the\n"
                                "damaged pages with their tables, and then the status is 3.\n",
                 .least_operands = 1,
                 .most_operands = 1,
-                .key_flags = ALL_KEY_FLAGS },
+                .key_flags = ALL_KEY_FLAGS,
+.takes_login = true },
     .run = verify,
 };

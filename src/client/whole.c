@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/internal.h"
+#include "client/local_server.h"
 #include "host/anchor_file.h"
 #include "host/disk.h"
 #include "host/key_files.h"
@@ -64,11 +65,11 @@ ss_status client_transfer(struct client *client, const char *schema, const struc
 static struct client *open_other(struct client *client, const char *path, enum purpose purpose,
                                  struct secret *secret)
 {
-    struct client_options options = { .purpose = purpose, .key = { .secret = secret } };
+    struct client_options options = { .purpose = purpose, .key = { .secret = secret }, .opens_file_itself = true };
     struct client *other = NULL;
     struct ss_error second;
 
-    if (client_read_key(client, path, false, secret))
+    if (check_file_name(path, &client->error) || client_read_key(client, path, false, secret))
         return NULL;
     if (client_open(path, &options, &other, &client->error) == SS_REFUSED && secret->kind != SLOT_NONE) {
         secret_wipe(secret);
@@ -88,7 +89,7 @@ static ss_status transfer_with(struct client *client, const char *schema, const 
 }
 
 /* A `cp` of the open database shares its anchor, so a commit there would make the open one an old copy. */
-static ss_status save_over(struct client *client, const char *schema, const char *target)
+static ss_status save_over(struct client *client, const char *schema, const char *target, const uint8_t *open_id)
 {
     struct secret secret = { 0 };
     struct client *other = open_other(client, target, PURPOSE_WRITE, &secret);
@@ -98,7 +99,7 @@ static ss_status save_over(struct client *client, const char *schema, const char
         status = client->error.status;
     else if (other->database.read_only)
         status = ss_fail(&client->error, SS_HOST, "%s cannot be written: check its permissions", target);
-    else if (memcmp(other->database.id, client->database.id, DATABASE_ID_BYTES) == 0)
+    else if (memcmp(other->database.id, open_id, DATABASE_ID_BYTES) == 0)
         status = client_create_copy(client, schema, target, &client->key, true);
     else
         status = transfer_with(client, schema, other, PURPOSE_WRITE, &secret);
@@ -107,21 +108,30 @@ static ss_status save_over(struct client *client, const char *schema, const char
     return status;
 }
 
-ss_status client_save(struct client *client, const char *schema, const char *target)
+ss_status client_check_save(struct client *client, const char *target)
 {
-    client_start_afresh(client);
     if (check_file_name(target, &client->error))
         return client->error.status;
     if (is_same_file(client->path, target))
         return ss_fail(&client->error, SS_INVALID,
                        "%s is the open database, where every commit is saved already: choose another name",
                        target);
+    return check_not_served(target, "overwrite", &client->error);
+}
 
+static ss_status save(struct client *client, const char *schema, const char *target, const uint8_t *open_id)
+{
     enum file_kind kind = guess_file_kind(target);
 
     return kind == FILE_DATABASE
-               ? save_over(client, schema, target)
+               ? save_over(client, schema, target, open_id)
                : client_create_copy(client, schema, target, &client->key, kind != FILE_NONE);
+}
+
+ss_status client_save(struct client *client, const char *schema, const char *target)
+{
+    client_start_afresh(client);
+    return client_check_save(client, target) ? client->error.status : save(client, schema, target, client->database.id);
 }
 
 ss_status client_save_new(struct client *client, const char *schema, const char *target,
@@ -177,6 +187,19 @@ ss_status client_load_stage(struct client *client, const char *schema, const str
     return transfer_with(client, schema, stage->client, PURPOSE_READ, &stage->key);
 }
 
+ss_status client_save_stage(const struct client *client, struct stage *stage, const char *target)
+{
+    stage->client->key = client->key;
+    return save(stage->client, "main", target, client->database.id);
+}
+
+ss_status client_fill_stage(const struct client *client, struct stage *stage, const char *source,
+                            struct database_info *source_info)
+{
+    stage->client->key = client->key;
+    return client_load(stage->client, "main", source, source_info);
+}
+
 void stage_close(struct stage *stage)
 {
     if (stage->client) {
@@ -198,9 +221,8 @@ ss_status client_rebuild(struct client *client, const char *schema, const char *
     return client_request(client, start, (struct answer){ 0 });
 }
 
-ss_status client_write_image(struct client *client, const char *name, const struct new_file *file)
+static ss_status receive_image(struct client *client, const char *name, struct image image)
 {
-    struct image image = { .file = file };
     ss_status status = SS_OK;
 
     do {
@@ -211,4 +233,14 @@ ss_status client_write_image(struct client *client, const char *name, const stru
         status = client_request(client, start, (struct answer){ .image = &image });
     } while (!status && image.written < image.size);
     return status;
+}
+
+ss_status client_read_image(struct client *client, const char *name, struct image_sink sink)
+{
+    return receive_image(client, name, (struct image){ .sink = sink });
+}
+
+ss_status client_write_image(struct client *client, const char *name, const struct new_file *file)
+{
+    return receive_image(client, name, (struct image){ .file = file });
 }

@@ -15,6 +15,8 @@ enum file_kind {
 /* Nothing authenticates this. At a path where the home has seen a database, any file counts as one. */
 enum file_kind guess_file_kind(const char *path);
 
+/* What client_save checks of the name alone. */
+ss_status client_check_save(struct client *client, const char *target);
 /* These two use the key flags that the client was opened with, and failing that a key file in the home.
  * A database at `target` gets the contents in an ordinary commit, and keeps its id and keys. Else a new one
  * is made, in place of a plain file or a backup if need be. Either ends up encrypted. */
@@ -39,9 +41,16 @@ struct stage {
 ss_status stage_open(struct stage *stage, struct ss_error *error);
 /* A client_cancel that came while the stage was filled still counts. */
 ss_status client_load_stage(struct client *client, const char *schema, const struct stage *stage);
+/* For a client with a server: client_save and client_load, with the stage in the place of its schema. The error
+ * and the notice are the stage's. */
+ss_status client_save_stage(const struct client *client, struct stage *stage, const char *target);
+ss_status client_fill_stage(const struct client *client, struct stage *stage, const char *source,
+                            struct database_info *source_info);
 void stage_close(struct stage *stage);
 
 /* Attaches as `name` a copy of `schema` that is rebuilt from its rows, with the same rowids. */
 ss_status client_rebuild(struct client *client, const char *schema, const char *name);
-/* Writes such a copy into a file that has just been begun, as ordinary SQLite. */
+/* Gives such a copy to the sink, as an ordinary SQLite file. */
+ss_status client_read_image(struct client *client, const char *name, struct image_sink sink);
+/* The same, into a file that has just been begun. */
 ss_status client_write_image(struct client *client, const char *name, const struct new_file *file);

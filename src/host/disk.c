@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,6 +60,14 @@ int open_scratch_file(char path[PATH_MAX])
     if (descriptor >= 0)
         unlink(path);
     return descriptor;
+}
+
+void allow_many_files(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 void close_quietly(int descriptor)
@@ -159,6 +168,13 @@ bool read_file(const char *path, size_t limit, struct writer *contents)
 
     close_quietly(descriptor);
     return done;
+}
+
+bool is_missing_or_empty(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) != 0 || (S_ISREG(file.st_mode) && !file.st_size);
 }
 
 bool is_same_file(const char *one, const char *other)

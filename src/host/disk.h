@@ -25,6 +25,8 @@ int open_regular(const char *path, int flags);
 const char *scratch_folder(void);
 /* A file there that has already lost the name left in `path`. */
 int open_scratch_file(char path[PATH_MAX]);
+/* Raises the limit on open files as far as it goes. */
+void allow_many_files(void);
 /* Keeps errno, and ignores -1. */
 void close_quietly(int descriptor);
 
@@ -38,6 +40,8 @@ bool read_file(const char *path, size_t limit, struct writer *contents);
 /* The owner, group and mode of the file at `model`, if there is one, as far as they can be given. */
 void copy_permissions(const char *model, int descriptor);
 
+/* Whether a new database would be made there. */
+bool is_missing_or_empty(const char *path);
 /* Under whatever names. False if either is missing. */
 bool is_same_file(const char *one, const char *other);
 /* Whether it is a regular file, and these are its first bytes; 64 at most. */

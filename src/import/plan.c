@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "host/disk.h"
 #include "import/plain_import.h"
 #include "import/sql_dump.h"
 #include "tabular/destination.h"
@@ -55,20 +55,11 @@ static ss_status add_file(struct plan *plan, const char *path, struct ss_error *
     return add_to_table(plan, step) ? SS_OK : ss_fail(error, SS_NOMEM, "out of memory");
 }
 
-/* They all stay open, and a few years of daily files are more than the usual 1024. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-}
-
 ss_status plan_open(struct plan *plan, char *const *paths, size_t count, struct ss_error *error)
 {
     ss_status status = SS_OK;
 
-    allow_many_files();
+    allow_many_files(); /* they all stay open, and a few years of daily files are more than the usual 1024 */
     plan->files = calloc(count, sizeof *plan->files);
     plan->steps = calloc(count, sizeof *plan->steps);
     if (!plan->files || !plan->steps)
@@ -93,6 +84,8 @@ ss_status plan_survey(struct plan *plan, struct ss_error *error)
 
     for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         if (step->table.name && survey_table(&step->table, error))
+            return error->status;
+        if (step->format == FORMAT_SQLITE && input_file_unzip(&plan->files[step->file - plan->files], error))
             return error->status;
     }
     for (const struct column_rule *rule = options->rules; rule < options->rules + options->rule_count;

@@ -28,6 +28,7 @@ struct plan {
 ss_status plan_open(struct plan *plan, char *const *paths, size_t count, struct ss_error *error);
 /* Refuses, before any long reading, the tables that the database already has. */
 ss_status plan_check(struct plan *plan, struct import *import);
+/* The long reading that needs no database, and so is not to keep a transaction idle. */
 ss_status plan_survey(struct plan *plan, struct ss_error *error);
 /* Tries what can be tried without rows on a database in memory, so that most refusals come before a file and
  * a key are made. */

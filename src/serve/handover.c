@@ -1,11 +1,11 @@
 #include "serve/handover.h"
 
 #include <pwd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/about.h"
 #include "host/anchor_file.h"
+#include "host/disk.h"
 #include "host/key_files.h"
 #include "shell/state.h"
 
@@ -100,16 +100,9 @@ static ss_status request_serving(struct client *client, const struct serve_setti
     return SS_OK;
 }
 
-static bool is_missing(const char *database)
-{
-    struct stat file;
-
-    return stat(database, &file) != 0 || (S_ISREG(file.st_mode) && !file.st_size);
-}
-
 ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover)
 {
-    bool is_for_absent_owners = settings->owner_count && is_missing(database);
+    bool is_for_absent_owners = settings->owner_count && is_missing_or_empty(database);
     bool is_throwaway = is_for_absent_owners && can_seal();
     struct client *client = NULL;
     struct ss_error error;

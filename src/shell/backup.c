@@ -1,9 +1,9 @@
 #include "shell/backup.h"
 
-#include "client/whole.h"
 #include "dump/job.h"
+#include "export/by_rows.h"
 #include "host/event_log.h"
-#include "import/plain_import.h"
+#include "shell/interrupt.h"
 
 struct request {
     const char *schema, *path;
@@ -52,6 +52,27 @@ static ss_status read_backup_request(char **arguments, struct request *request)
     return count == 1 || count == 2 ? SS_OK : report_usage("backup");
 }
 
+static ss_status back_up_server(struct client *client, const struct request *request)
+{
+    struct stage stage = { 0 };
+    struct ss_error error;
+    ss_status status = SS_OK;
+
+    if (client_state(client)->in_transaction)
+        return report_copy(client, SS_BUSY);
+    if (client_check_save(client, request->path))
+        return report_error(client_error(client));
+    if (stage_schema(&stage, client, request->schema, &error)) {
+        status = report_error(&error);
+    } else {
+        interrupt_watch(stage.client);
+        status = report_outcome(stage.client, client_save_stage(client, &stage, request->path));
+        interrupt_watch(client);
+    }
+    stage_close(&stage);
+    return status;
+}
+
 ss_status command_backup(struct shell *shell, char **arguments)
 {
     struct request request;
@@ -59,40 +80,60 @@ ss_status command_backup(struct shell *shell, char **arguments)
 
     if (status || (status = check_schema(shell->client, request.schema)))
         return status;
+    if (client_server(shell->client))
+        return back_up_server(shell->client, &request);
     return report_copy(shell->client, client_save(shell->client, request.schema, request.path));
 }
 
-/* A connection cannot change its text encoding, so the stage takes that of the open database. */
-static ss_status fill_stage(struct client *client, struct import *import, const struct input_file *file)
-{
-    struct job asking = { .client = client }, job = { .client = import->target };
-    char *encoding = job_text(&asking, "PRAGMA encoding");
-
-    job_run(&job, "PRAGMA encoding = %Q", encoding ? encoding : "UTF-8");
-    sqlite3_free(encoding);
-    job_run(&job, "PRAGMA foreign_keys = OFF");
-    job_run(&job, "BEGIN IMMEDIATE");
-    if (!job.status && import_plain_file(import, file))
-        return report_error(&import->error);
-    job_run(&job, "COMMIT");
-    return job.status ? report_error(&job.error) : SS_OK;
-}
-
-/* The enclave takes no page that it has not written, so the file's rows are imported into a stage first. */
 static ss_status restore_plain(struct client *client, const struct request *request)
 {
     struct input_file file;
     struct stage stage = { 0 };
-    struct import import = { 0 };
-    ss_status status = SS_OK;
+    struct ss_error error;
+    ss_status status = input_file_open(&file, request->path, &error) || stage_file(&stage, client, &file, &error)
+                           ? report_error(&error)
+                           : report_copy(client, client_load_stage(client, request->schema, &stage));
 
-    if (input_file_open(&file, request->path, &import.error) || stage_open(&stage, &import.error))
-        status = report_error(&import.error);
-    import.target = stage.client;
-    if (!status && !(status = fill_stage(client, &import, &file)))
-        status = report_copy(client, client_load_stage(client, request->schema, &stage));
-    summary_free(&import.summary);
     stage_close(&stage);
+    input_file_close(&file);
+    return status;
+}
+
+/* Close `image` whatever the result. */
+static ss_status fetch_file(struct client *client, const char *path, struct input_file *image,
+                            struct database_info *source, struct ss_error *error)
+{
+    struct stage stage;
+    ss_status status = stage_open(&stage, error);
+
+    *image = (struct input_file){ .descriptor = -1 };
+    if (!status && (status = client_fill_stage(client, &stage, path, source)))
+        *error = *client_error(stage.client);
+    if (stage.client)
+        report_notice(stage.client);
+    if (!status)
+        status = fetch_image(stage.client, "main", path, image, error);
+    stage_close(&stage);
+    return status;
+}
+
+/* All that is slow to read is read before the transaction begins. */
+static ss_status restore_server(struct client *client, const struct request *request, struct database_info *source)
+{
+    struct input_file file;
+    struct ss_error error;
+
+    if (sqlite3_stricmp(request->schema, "main") != 0)
+        return report_failure(SS_INVALID, "on a server, only main can be restored");
+    if (client_database(client)->read_only)
+        return report_failure(SS_INVALID, "this session may only read the database");
+
+    ss_status status = guess_file_kind(request->path) == FILE_PLAIN
+                           ? input_file_open(&file, request->path, &error)
+                           : fetch_file(client, request->path, &file, source, &error);
+
+    if (status || (status = replace_by_rows(client, &file, &error)))
+        report_error(&error);
     input_file_close(&file);
     return status;
 }
@@ -135,7 +176,9 @@ ss_status command_restore(struct shell *shell, char **arguments)
         return status;
     if (client_state(client)->in_transaction)
         return report_copy(client, SS_BUSY);
-    if (guess_file_kind(request.path) == FILE_PLAIN)
+    if (client_server(client))
+        status = restore_server(client, &request, &source);
+    else if (guess_file_kind(request.path) == FILE_PLAIN)
         status = restore_plain(client, &request);
     else
         status = report_copy(client, client_load(client, request.schema, request.path, &source));

@@ -1,6 +1,6 @@
 #include "shell/banner.h"
 
-#include "client/maintenance.h"
+#include "client/users.h"
 #include "host/about.h"
 #include "host/home.h"
 #include "shell/result.h"
@@ -45,11 +45,29 @@ static ss_status describe_file(struct shell *shell)
     return SS_OK;
 }
 
+static void describe_server(const struct shell *shell)
+{
+    const struct server_info *server = client_server(shell->client);
+
+    if (server->is_attested)
+        puts("The server is attested: it is an SGX enclave that meets your policy.");
+    else
+        printf("The server is known by its pinned key, %s\n"
+               "It is not attested: it calls its back end \"%s\", but root on its host may be able to read it.\n",
+               fingerprint_format(server->fingerprint).text, server->backend);
+    printf("Its anchor is on its host, where root can roll the database back.\nYou are %s (%s) on %s", server->user,
+           role_name(server->role), client_path(shell->client) ? "the server of " : "");
+    display_write(stdout, text_of(shell->target), true);
+    fputs(client_database(shell->client)->read_only ? ", read-only." : ".", stdout);
+}
+
 static ss_status describe(struct shell *shell, const char *ending)
 {
     ss_status status = describe_vme_mode(shell);
 
-    if (status == SS_OK && client_database(shell->client))
+    if (status == SS_OK && client_server(shell->client))
+        describe_server(shell);
+    else if (status == SS_OK && client_database(shell->client))
         status = describe_file(shell);
     else if (status == SS_OK)
         fputs("The database is in memory and ends with this shell.", stdout);
@@ -65,6 +83,9 @@ ss_status describe_database(struct shell *shell)
 
 ss_status print_banner(struct shell *shell)
 {
-    printf("sqlshield %s, %s back end\n%s\n", SQLSHIELD_VERSION, backend_name(), backend_protection());
+    if (client_server(shell->client)) /* this program's own back end protects nothing there */
+        printf("sqlshield %s, connected to a server by TLS 1.3\n", SQLSHIELD_VERSION);
+    else
+        printf("sqlshield %s, %s back end\n%s\n", SQLSHIELD_VERSION, backend_name(), backend_protection());
     return describe(shell, " Enter \".help\" for help.");
 }

@@ -79,13 +79,15 @@ const struct dot_command dot_commands[] = {
     { "nullvalue", "TEXT", 1, 1, command_nullvalue, .summary = "Show NULL as TEXT" },
     { "once", "[--bom] [FILE]", 0, ANY_NUMBER, command_once, "Send the next result to FILE",
       redirection_details, .abbreviation = "o", .operand = OPERAND_FILE },
-    { "open", "[OPTIONS] [FILE]", 0, ANY_NUMBER, command_open, "Go on with another database",
+    { "open", "[OPTIONS] [FILE|URL]", 0, ANY_NUMBER, command_open, "Go on with another database",
       "  --new                     Delete the database at FILE first\n"
       "  --nofollow                Refuse a symbolic link\n"
       "  --readonly                Neither create nor change it\n"
       "  --key-file FILE           Use this key file\n"
       "  --passphrase              Ask for the passphrase; --passphrase-file FILE reads it\n"
       "  --recovery-key            Ask for the recovery key; --recovery-key-file FILE reads it\n"
+      "  --user NAME               Log in to URL, with --password, --password-file FILE or --identity FILE\n"
+      "  --server-key FINGERPRINT  Accept only that server; or --attestation-policy FILE\n"
       "  Without FILE, the database is in memory. Copy a plain SQLite file in with `sqlshield import`.\n",
       .operand = OPERAND_FILE },
     { "output", "[--bom] [FILE]", 0, ANY_NUMBER, command_output, "Send all results to FILE",

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "arguments/key_flags.h"
+#include "arguments/login_flags.h"
+#include "client/local_server.h"
 #include "client/maintenance.h"
 #include "host/disk.h"
 #include "shell/banner.h"
@@ -53,8 +55,19 @@ ss_status switch_database(struct shell *shell, const char *target, const struct 
     shell->target = name;
     shell->options = *options;
     shell->options.key = (struct key_source){ 0 };
+    shell->options.login = (struct login){ 0 };
     interrupt_watch(client);
     return status;
+}
+
+/* The shell's VME flags are not for a server's database, which others use too. */
+static ss_status fit_to_server(struct open_request *request)
+{
+    if (request->anew)
+        return report_failure(SS_INVALID, "--new cannot delete %s, which a server holds", request->target);
+    request->options.vme_mode = NULL;
+    request->options.warm_size = 0;
+    return SS_OK;
 }
 
 static ss_status parse_request(struct open_request *request, char **arguments)
@@ -70,16 +83,19 @@ static ss_status parse_request(struct open_request *request, char **arguments)
             request->refuses_links = true;
         else if (is_option(*arguments, "readonly"))
             request->options.purpose = PURPOSE_READ;
-        else if (**arguments != '-' || !is_key_flag(OWNER_KEY_FLAGS, *arguments))
+        else if (**arguments != '-' || !(is_key_flag(OWNER_KEY_FLAGS, *arguments) || is_login_flag(*arguments)))
             return report_usage("open");
-        else if (take_key_flag(&request->options.key, &arguments, &error))
+        else if (is_login_flag(*arguments) ? take_login_flag(&request->options.login, &arguments, &error)
+                                           : take_key_flag(&request->options.key, &arguments, &error))
             return report_error(&error);
     }
     if (request->anew && request->options.purpose == PURPOSE_READ)
         return report_failure(SS_INVALID, "--new empties the database and --readonly forbids that: drop one");
     if (request->options.key.kind != SLOT_NONE && !names_a_file(request->target))
         return report_failure(SS_INVALID, "a database in memory takes no key: name a file");
-    return SS_OK;
+    if (check_login_flags(&request->options.login, request->target, &error))
+        return report_error(&error);
+    return request->target && (is_url(request->target) || is_served(request->target)) ? fit_to_server(request) : SS_OK;
 }
 
 static ss_status remove_files(const char *target, const char *path)
@@ -161,7 +177,7 @@ ss_status command_open(struct shell *shell, char **arguments)
     if (status == SS_OK)
         return shell_is_prompting(shell) ? describe_database(shell) : SS_OK;
     if (shell->interactive && status != SS_VIOLATION)
-        report("The open database is %s.", client_path(shell->client) ? shell->target : "in memory");
+        report("The open database is %s.", client_database(shell->client) ? shell->target : "in memory");
     return shell_abandon(shell, status);
 }
 
@@ -177,10 +193,11 @@ ss_status command_databases(struct shell *shell, char **arguments)
     for (const struct value *row; (row = result_next(&result));) {
         bool is_main = result.row_count == 1;
         bool has_file = is_main ? file != NULL : row[1].size > 0;
+        const char *place = is_main && client_server(shell->client) ? shell->target : row[1].bytes;
 
         output_data(&shell->output, text_of(row[0].bytes));
         output_literal(&shell->output, ": ");
-        output_data(&shell->output, text_of(has_file ? row[1].bytes : "\"\""));
+        output_data(&shell->output, text_of(has_file ? place : "\"\""));
         output_literal(&shell->output, (is_main ? read_only : has_file) ? " r/o\n" : " r/w\n");
     }
     return query_finish(&result);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "arguments/key_flags.h"
+#include "arguments/login_flags.h"
 #include "host/about.h"
 #include "shell/commands.h"
 #include "shell/mode.h"
@@ -202,14 +203,16 @@ static const struct shell_flag flags[] = {
 
 void shell_usage(FILE *out)
 {
-    fputs("Usage: sqlshield [OPTIONS] [DATABASE [SQL|.COMMAND]...]\n"
+    fputs("Usage: sqlshield [OPTIONS] [DATABASE|URL [SQL|.COMMAND]...]\n"
           "Runs each SQL or dot-command argument, or else standard input. DATABASE is a file, which is\n"
-          "created if need be, or :memory:, the default. In the shell, .help lists the dot-commands.\n\n"
+          "created if need be, or :memory:, the default. URL is a server's: tcp://HOST:PORT,\n"
+          "rdma://HOST:PORT or shm://NAME. In the shell, .help lists the dot-commands.\n\n"
           "Options, with one dash or two:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         flag_print(out, &flags[i].flag);
     print_key_flags(out, OWNER_KEY_FLAGS);
+    print_login_flags(out);
 }
 
 static const struct shell_flag *find_flag(const char *word)
@@ -237,6 +240,8 @@ static ss_status parse_flag(struct invocation *invocation, char ***next, struct 
 
     if (is_key_flag(OWNER_KEY_FLAGS, **next))
         return take_key_flag(&invocation->client.key, next, error);
+    if (is_login_flag(**next))
+        return take_login_flag(&invocation->client.login, next, error);
     if (!flag)
         return refuse_flag(**next, error);
     if (flag_take_value(&flag->flag, next, &value, error))
@@ -273,6 +278,8 @@ ss_status parse_invocation(struct invocation *invocation, int argc, char **argv,
     if (status == SS_OK && invocation->client.key.kind != SLOT_NONE && !invocation->answer &&
         !names_a_file(invocation->operands[0]))
         return ss_fail(error, SS_INVALID, "a database in memory takes no key: name a file");
+    if (status == SS_OK && !invocation->answer)
+        status = check_login_flags(&invocation->client.login, invocation->operands[0], error);
     if (!names_a_file(invocation->operands[0])) /* -readonly is for files */
         invocation->client.purpose = PURPOSE_WRITE;
     return status;

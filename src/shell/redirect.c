@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "client/local_server.h"
 #include "host/disk.h"
 #include "shell/commands.h"
 #include "shell/interrupt.h"
@@ -90,8 +91,12 @@ static FILE *open_destination(const char *name)
 
 static ss_status redirect(struct shell *shell, const char *name)
 {
+    struct ss_error error;
+
     if (belongs_to(client_path(shell->client), name))
         return report_failure(SS_INVALID, "\"%s\" belongs to the open database: name another file", name);
+    if (check_not_served(name, "write to", &error))
+        return report_error(&error);
     if (!replace_text(&shell->redirection.name, name))
         return report_no_memory();
     fflush(stdout);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/exit_status.h"
+#include "link/url.h"
 #include "shell/input.h"
 #include "shell/interrupt.h"
 #include "shell/mode.h"
@@ -85,7 +86,9 @@ static void run_input(struct shell *shell, const struct invocation *invocation)
 /* The log is wanted most when the database no longer opens. */
 static void show_log_if_asked(const struct invocation *invocation, const struct output *output)
 {
-    for (size_t i = 1; i < invocation->operand_count && names_a_file(invocation->operands[0]); i++)
+    bool is_file = names_a_file(invocation->operands[0]) && !is_url(invocation->operands[0]);
+
+    for (size_t i = 1; i < invocation->operand_count && is_file; i++)
         if (strcmp(invocation->operands[i], ".violations") == 0)
             print_events(output, invocation->asks_for_json, invocation->operands[0], 0);
 }

@@ -124,6 +124,17 @@ static bool flush_output(struct shell *shell)
     return false;
 }
 
+/* The rest of a script would only fail line by line. */
+static void notice_lost_server(struct shell *shell)
+{
+    if (!shell->client || !client_server(shell->client) || !client_is_lost(shell->client) || shell->abandoning)
+        return;
+    shell->abandoning = true;
+    shell->stopped |= !shell->interactive;
+    if (!shell->stopped)
+        report("This session is over. To connect again, enter .open %s", shell->target);
+}
+
 ss_status shell_settle(struct shell *shell, ss_status status)
 {
     if (shell->stopped)
@@ -137,6 +148,8 @@ ss_status shell_settle(struct shell *shell, ss_status status)
     }
     if (status == SS_VIOLATION)
         shell->stopped = true;
+    if (status)
+        notice_lost_server(shell);
     if (exit_status_of(status) > shell->exit_status)
         shell->exit_status = exit_status_of(status);
     return status;

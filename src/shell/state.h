@@ -10,7 +10,7 @@
 struct shell {
     struct client *client;
     char *target;                  /* the database, as it was named */
-    struct client_options options; /* that opened it, without the key */
+    struct client_options options; /* that opened it, without the key and the login */
     bool uses_parameters;          /* .parameter has made its table in this session */
     struct dump_filter dump_filter;
 
