@@ -96,6 +96,7 @@ bin/sqlshield: $(BUILD)/sqlshield FORCE
 include scripts/make/tests.mk
 include scripts/make/peers.mk
 include scripts/make/library.mk
+include scripts/make/server.mk
 
 demo:
 	@scripts/install-packages build

@@ -1,5 +1,5 @@
-/* login_flags.h (untrusted): the flags that say who logs in to a server, and which server will do. None takes a
- * secret itself. */
+/* login_flags.h (untrusted): the flags that say who logs in to a server, and which server will do. None takes
+ * a secret itself. */
 #pragma once
 
 #include "arguments/flags.h"

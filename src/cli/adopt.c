@@ -9,7 +9,9 @@ static int adopt(const struct command_line *line)
     const char *target = line->operands[0];
     struct client *client = NULL;
     struct ss_error error;
-    ss_status status = check_not_served(target, "adopt", &error) ? report_error(&error) : open_database(target, PURPOSE_ADOPT, &line->key, &client);
+    ss_status status = check_not_served(target, "adopt", &error)
+                           ? report_error(&error)
+                           : open_database(target, PURPOSE_ADOPT, &line->key, &client);
 
     if (status)
         return exit_status_of(status);

@@ -65,7 +65,7 @@ const struct operation backup_operation = {
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = ALL_KEY_FLAGS,
-.takes_login = true,
+                .takes_login = true,
                 .flags = { [REPLACE] = { "--replace", "", "Overwrite FILE even if it is not a backup" } } },
     .run = back_up,
 };

@@ -74,17 +74,20 @@ static void tell_next_step(const struct copy *copy)
            copy->source, copy->destination, shell_word(path).text, shell_word(path).text);
 }
 
-static ss_status save_snapshot(const struct copy *copy, struct client *client, const struct secret *passphrase)
+static ss_status save_snapshot(const struct copy *copy, struct client *client,
+                               const struct secret *passphrase)
 {
     const char *schema = NULL;
     ss_status status = take_snapshot(copy, client, &schema);
 
     if (status)
         return status;
-    return report_outcome(client, client_save_new(client, schema, copy->destination, passphrase, copy->replaces));
+    return report_outcome(client,
+                          client_save_new(client, schema, copy->destination, passphrase, copy->replaces));
 }
 
-static ss_status save_from_server(const struct copy *copy, struct client *client, const struct secret *passphrase)
+static ss_status save_from_server(const struct copy *copy, struct client *client,
+                                  const struct secret *passphrase)
 {
     struct stage stage;
     struct ss_error error;
@@ -103,9 +106,10 @@ static ss_status export_encrypted(struct copy *copy, struct client *client, cons
 {
     struct secret passphrase = { 0 };
     struct ss_error error;
-    ss_status status = new_passphrase_read(passphrase_path, copy->destination, &passphrase, &error)
-                           ? report_error(&error)
-                           : (client_server(client) ? save_from_server : save_snapshot)(copy, client, &passphrase);
+    ss_status status =
+        new_passphrase_read(passphrase_path, copy->destination, &passphrase, &error)
+            ? report_error(&error)
+            : (client_server(client) ? save_from_server : save_snapshot)(copy, client, &passphrase);
 
     secret_wipe(&passphrase);
     if (!status)
@@ -143,7 +147,7 @@ const struct operation export_operation = {
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = OWNER_KEY_FLAGS,
-.takes_login = true,
+                .takes_login = true,
                 .flags = { [PLAIN] = { "--plain", "", "Write an ordinary SQLite file, which is unprotected" },
                            [NEW_PASSPHRASE_FILE] = NEW_PASSPHRASE_FLAG,
                            [REPLACE] = { "--replace", "", "Overwrite FILE if it exists" } } },

@@ -10,7 +10,7 @@ struct family {
     const struct member {
         const char *name;
         const struct operation *operation;
-    } *members;
+    } * members;
     size_t count;
 };
 

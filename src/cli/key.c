@@ -58,7 +58,7 @@ static const struct operation remove_operation = {
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = OWNER_KEY_FLAGS,
-.takes_login = true },
+                .takes_login = true },
     .run = remove_key,
 };
 
@@ -69,7 +69,7 @@ static const struct operation rotate_operation = {
                 .least_operands = 1,
                 .most_operands = 1,
                 .key_flags = OWNER_KEY_FLAGS,
-.takes_login = true },
+                .takes_login = true },
     .run = rotate_key,
 };
 

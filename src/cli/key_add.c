@@ -56,10 +56,10 @@ ss_status print_recovery_key(const struct secret *key, const char *database, uin
     bool written = write(STDOUT_FILENO, text, size) == (ssize_t)size;
     explicit_bzero(text, sizeof text);
     if (!written)
-        return report_failure(
-            SS_HOST,
-            "cannot write the recovery key: %s. Nobody has it, so run `sqlshield key remove %s %s` and add another",
-            strerror(errno), shell_word(database).text, slot);
+        return report_failure(SS_HOST,
+                              "cannot write the recovery key: %s. Nobody has it, so run `sqlshield key "
+                              "remove %s %s` and add another",
+                              strerror(errno), shell_word(database).text, slot);
     report("The recovery key is shown only this once. Keep it away from this machine.");
     return SS_OK;
 }
@@ -76,7 +76,9 @@ static ss_status add_slot(struct client *client, struct addition *addition)
         return client_error(client)->status;
     report("Added key %" PRIu32 " (%s) to %s%s%s", addition->number, slot_kind_name(addition->kind),
            addition->database, addition->key_file.path[0] ? ": " : ".", addition->key_file.path);
-    return addition->kind == SLOT_RECOVERY ? print_recovery_key(&addition->secret, addition->database, addition->number) : SS_OK;
+    return addition->kind == SLOT_RECOVERY
+               ? print_recovery_key(&addition->secret, addition->database, addition->number)
+               : SS_OK;
 }
 
 static enum slot_kind find_kind(const char *word)
@@ -138,7 +140,7 @@ const struct operation key_add_operation = {
                 .least_operands = 2,
                 .most_operands = 3,
                 .key_flags = OWNER_KEY_FLAGS,
-.takes_login = true,
+                .takes_login = true,
                 .flags = { [LABEL] = { "--label", "TEXT", "A name for the key in `key list`" },
                            [NEW_PASSPHRASE_FILE] = NEW_PASSPHRASE_FLAG } },
     .run = add_key,

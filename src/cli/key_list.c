@@ -89,7 +89,7 @@ const struct operation key_list_operation = {
                 .least_operands = 1,
                 .most_operands = 1,
                 .key_flags = OWNER_KEY_FLAGS,
-.takes_login = true,
+                .takes_login = true,
                 .flags = { [JSON] = { "--json", "", "Print a JSON array" } } },
     .run = list_keys,
 };

@@ -15,8 +15,9 @@ static struct syntax serve_syntax(void)
 {
     struct syntax syntax = {
         .synopsis = "serve DATABASE [--listen URL]... [OPTIONS]",
-        .description = "Serves DATABASE, which is made if need be, until SIGTERM or Ctrl-C. The default URL is\n"
-                       "tcp://127.0.0.1:7433, and port 0 picks a free one. The first time, you become its owner.\n",
+        .description =
+            "Serves DATABASE, which is made if need be, until SIGTERM or Ctrl-C. The default URL is\n"
+            "tcp://127.0.0.1:7433, and port 0 picks a free one. The first time, you become its owner.\n",
         .least_operands = 1,
         .most_operands = 1,
         .key_flags = ALL_KEY_FLAGS,
@@ -38,7 +39,8 @@ static ss_status take_flags(const struct command_line *line, struct serve_settin
         settings->urls[settings->url_count++] = (struct url){ LINK_TCP, "127.0.0.1", DEFAULT_PORT };
     settings->database.key = line->key;
     if (settings->owner_count && backend_identity() && line->key.kind && line->key.kind != SLOT_SEALED)
-        return ss_fail(error, SS_INVALID, "with --owner the key is sealed, so leave out the flag that names one");
+        return ss_fail(error, SS_INVALID,
+                       "with --owner the key is sealed, so leave out the flag that names one");
     return SS_OK;
 }
 

@@ -33,8 +33,8 @@ static int remove_user(const struct command_line *line)
 
 static const struct operation identity_operation = {
     .syntax = { .synopsis = "user identity [FILE]",
-                .description =
-                    "Prints the public key of your key pair in SQLSHIELD_HOME, or in FILE, and makes one if need be.\n",
+                .description = "Prints the public key of your key pair in SQLSHIELD_HOME, or in FILE, and "
+                               "makes one if need be.\n",
                 .most_operands = 1 },
     .run = show_identity,
 };
@@ -58,7 +58,8 @@ static const struct family family = {
     .syntax.synopsis = "user identity|add|list|remove|claim ...",
     .name = "user",
     .topic = "users",
-    .flags_heading = "Options that open DATABASE; the recovery key also logs in to a server, to enrol a new owner:",
+    .flags_heading =
+        "Options that open DATABASE; the recovery key also logs in to a server, to enrol a new owner:",
     .members = members,
     .count = COUNT_OF(members),
 };

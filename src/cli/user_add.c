@@ -29,7 +29,8 @@ static ss_status read_user(const struct command_line *line, struct user_info *us
     return key ? public_key_parse(key, user->public_key, error) : SS_OK;
 }
 
-static ss_status send_user(struct client *client, const struct command_line *line, const struct user_info *user)
+static ss_status send_user(struct client *client, const struct command_line *line,
+                           const struct user_info *user)
 {
     struct question question = { "password", user->name, "--key PUBLIC_KEY, or --new-password-file",
                                  .twice = true };
@@ -61,19 +62,23 @@ static int add_user(const struct command_line *line)
         status = close_database(client, send_user(client, line, &user));
     if (!status)
         report("%s is now %s %s of %s, and logs in with %s.", user.name, user.role == ROLE_OWNER ? "an" : "a",
-               role_name(user.role), line->operands[0], user.kind == CREDENTIAL_KEY ? "that key" : "a password");
+               role_name(user.role), line->operands[0],
+               user.kind == CREDENTIAL_KEY ? "that key" : "a password");
     return exit_status_of(status);
 }
 
 const struct operation user_add_operation = {
     .syntax = { .synopsis = "user add DATABASE|URL NAME --role ROLE [--key PUBLIC_KEY] [OPTIONS]",
-                .description = "Adds a user, who logs in with a key pair, or else a password that you are asked for.\n",
+                .description =
+                    "Adds a user, who logs in with a key pair, or else a password that you are asked for.\n",
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = OWNER_KEY_FLAGS,
                 .takes_login = true,
-                .flags = { [ROLE] = { "--role", "ROLE", "reader, writer, or owner, who manages users and keys" },
-                           [KEY] = { "--key", "PUBLIC_KEY", "What `sqlshield user identity` prints for them" },
+                .flags = { [ROLE] = { "--role", "ROLE",
+                                      "reader, writer, or owner, who manages users and keys" },
+                           [KEY] = { "--key", "PUBLIC_KEY",
+                                     "What `sqlshield user identity` prints for them" },
                            [NEW_PASSWORD_FILE] = { "--new-password-file", "FILE",
                                                    "Read their password from the first line of FILE" },
                            [REPLACE] = { "--replace", "", "Take the place of a user of that name" } } },

@@ -1,5 +1,5 @@
-/* user_claim.c (untrusted): `user claim`. The host chose the owners and could have chosen the keys, so an owner
- * sees both, as the enclave reports them, before any data goes in. */
+/* user_claim.c (untrusted): `user claim`. The host chose the owners and could have chosen the keys, so an
+ * owner sees both, as the enclave reports them, before any data goes in. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,8 @@ static void describe_keys(const struct key_slots *keys)
     report("\nThese open its file:");
     for (const struct key_slot *slot = keys->slots; slot < keys->slots + keys->count; slot++)
         report("key %" PRIu32 " (%s)%s", slot->number, slot_kind_name(slot->kind),
-               slot->kind == SLOT_SEALED ? "" : "  Warning: the host has this one, and can read the database.");
+               slot->kind == SLOT_SEALED ? ""
+                                         : "  Warning: the host has this one, and can read the database.");
 }
 
 static ss_status describe_database(struct client *client)
@@ -38,7 +39,8 @@ static ss_status describe_database(struct client *client)
 
     if (!status && !(status = client_list_keys(client, &keys))) {
         describe_trust(client_server(client));
-        report("\nEach of these can read and change everything. Check every key with whoever should have it:");
+        report(
+            "\nEach of these can read and change everything. Check every key with whoever should have it:");
         print_user_table(stderr, &list);
         describe_keys(&keys);
         report("%s", client_database(client)->encrypted
@@ -97,8 +99,9 @@ static int claim(const struct command_line *line)
 
 const struct operation user_claim_operation = {
     .syntax = { .synopsis = "user claim URL [OPTIONS]",
-                .description = "Shows the owners and keys of a database that `serve --owner` has made. Once you "
-                               "confirm them,\nit takes data, and its recovery key is printed.\n",
+                .description =
+                    "Shows the owners and keys of a database that `serve --owner` has made. Once you "
+                    "confirm them,\nit takes data, and its recovery key is printed.\n",
                 .least_operands = 1,
                 .most_operands = 1,
                 .takes_login = true,

@@ -1,7 +1,7 @@
 /* verify.c (untrusted): the `verify` command. */
 #include <inttypes.h>
-#include <unistd.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/operation.h"
 #include "shell/interrupt.h"
@@ -96,6 +96,6 @@ const struct operation verify_operation = {
                 .least_operands = 1,
                 .most_operands = 1,
                 .key_flags = ALL_KEY_FLAGS,
-.takes_login = true },
+                .takes_login = true },
     .run = verify,
 };

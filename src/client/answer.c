@@ -85,7 +85,7 @@ static bool read_damage(struct reader *items, struct verification *verification)
     return damage->owner;
 }
 
-static bool write_image(struct reader *items, struct image *image)
+static ss_status write_image(struct reader *items, struct image *image, struct ss_error *error)
 {
     image->size = read_u64(items);
 
@@ -93,10 +93,12 @@ static bool write_image(struct reader *items, struct image *image)
     const uint8_t *bytes = read_bytes(items, size);
 
     items->failed |= (!size && image->written < image->size) || image->written + size > image->size;
-    if (!items->failed && !write_at(image->file->descriptor, bytes, size, image->written))
-        return false;
+    if (items->failed)
+        return SS_OK;
+    if (image->file && !write_at(image->file->descriptor, bytes, size, image->written))
+        return disk_fail(error, "write", image->file->destination);
     image->written += size;
-    return true;
+    return image->file ? SS_OK : image->sink.take(image->sink.context, bytes, size, error);
 }
 
 static bool has_place_for(const struct answer *answer, enum reply_item item)
@@ -149,9 +151,7 @@ static ss_status read_item(struct client *client, enum reply_item item, struct r
     case ITEM_DAMAGE:
         return read_damage(items, answer->verification) ? SS_OK : client_out_of_memory(client);
     case ITEM_IMAGE:
-        return write_image(items, answer->image)
-                   ? SS_OK
-                   : disk_fail(&client->error, "write", answer->image->file->destination);
+        return write_image(items, answer->image, &client->error);
     default:
         answer->verification->has_more = true;
         return SS_OK;

@@ -17,10 +17,11 @@ struct client_options {
     uint64_t warm_size;
     uint64_t heap_size; /* the cap on the trusted heap of an enclave in this process, beside the warm store */
     /* The rest are for files. */
-    enum purpose purpose;  /* by default, to write */
-    bool creates;          /* to write, a file that is missing or empty becomes a new database */
-    struct key_source key; /* with a URL, only a recovery key, for PURPOSE_MANAGE */
-    struct login login;    /* for URLs */
+    enum purpose purpose;   /* by default, to write */
+    bool creates;           /* to write or serve, a file that is missing or empty becomes a new database */
+    bool opens_file_itself; /* even if a server of this home holds it */
+    struct key_source key;  /* with a URL, only a recovery key, for PURPOSE_MANAGE */
+    struct login login;     /* for URLs */
 };
 
 /* False for NULL, "" and ":memory:", which stand for a new database in memory. */
@@ -55,7 +56,8 @@ struct database_info {
 const struct database_info *client_database(const struct client *client);
 const char *client_path(const struct client *client);
 
-/* NULL unless the client has a server. It then has a database but no path. */
+/* NULL unless the client has a server. It then has a database but no path, unless it was
+ * opened by the name of a file that the server holds. */
 const struct server_info *client_server(const struct client *client);
 
 const struct ss_error *client_error(const struct client *client);

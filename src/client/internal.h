@@ -98,6 +98,7 @@ void client_write_credential(struct client *client, enum credential_kind kind, c
 
 struct image {
     const struct new_file *file;
+    struct image_sink sink; /* if there is no file */
     uint64_t written, size;
 };
 

@@ -58,8 +58,9 @@ bool is_served(const char *path)
 
 static ss_status refuse(const char *path, const char *action, struct ss_error *error)
 {
-    return ss_fail(error, SS_BUSY, "cannot %s %s: a running server holds it. Stop that `sqlshield serve` first",
-                   action, path);
+    return ss_fail(error, SS_BUSY,
+                   "cannot %s %s: a running server holds it. Stop that `sqlshield serve` first", action,
+                   path);
 }
 
 static bool is_log_of_served(const char *path)
@@ -97,8 +98,8 @@ bool local_server_find(const char *path, struct local_server *server)
     int descriptor = open_record(path);
     bool found = false;
 
-    for (int polls = 0; polls < START_POLLS && is_held(descriptor) && !(found = read_record(descriptor, server));
-         polls++)
+    for (int polls = 0;
+         polls < START_POLLS && is_held(descriptor) && !(found = read_record(descriptor, server)); polls++)
         usleep(POLL_MICROSECONDS);
     close_quietly(descriptor);
     return found;

@@ -51,9 +51,10 @@ static ss_status request_session(struct client *client, enum purpose purpose, co
     return session->message_bytes < LEAST_MESSAGE_BYTES ? client_reject_reply(client) : SS_OK;
 }
 
-static void begin_session(struct client *client, const struct trust *trust, const struct server_info *session)
+static void begin_session(struct client *client, const struct trust *trust, const struct server_info *session,
+                          bool pins)
 {
-    char notice[SS_MESSAGE_MAX];
+    char notice[SS_MESSAGE_MAX] = "";
 
     channel_lift_time_limit(client->transport);
     client->server = *session;
@@ -61,7 +62,8 @@ static void begin_session(struct client *client, const struct trust *trust, cons
     client->server.is_attested = trust->policy != NULL;
     memcpy(client->server.fingerprint, trust->fingerprint, FINGERPRINT_BYTES);
     client->must_close = true;
-    trust_remember(trust, notice);
+    if (pins)
+        trust_remember(trust, notice);
     if (*notice)
         client_add_notice(client, "%s", notice);
 }
@@ -83,7 +85,7 @@ ss_status client_log_in(struct client *client, const struct url *url, enum purpo
     if (!status)
         status = request_session(client, purpose, login->user, credential, &session);
     if (!status)
-        begin_session(client, &trust, &session);
+        begin_session(client, &trust, &session, !login->pins_nothing);
     trust_free(&trust);
     return status;
 }

@@ -12,7 +12,8 @@ struct login {
     bool asks_password;     /* on the terminal */
     const char *server_key; /* a fingerprint, as text */
     const char *policy_path;
-    int time_limit; /* in milliseconds, for connecting and logging in */
+    bool pins_nothing; /* the URL will not be used again */
+    int time_limit;    /* in milliseconds, for connecting and logging in */
 };
 
 /* As of logging in. */

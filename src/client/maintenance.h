@@ -65,6 +65,12 @@ struct verification {
 ss_status client_verify_step(struct client *client, struct verification *verification);
 void verification_free(struct verification *verification);
 
+/* Takes the bytes of an image in order. */
+struct image_sink {
+    ss_status (*take)(void *context, const void *bytes, size_t size, struct ss_error *error);
+    void *context;
+};
+
 /* Whether `path` starts as a backup does. Nothing authenticates that. */
 bool looks_like_a_backup(const char *path);
 /* new_file_begin, for a copy of the client's database: neither may have the name of the other's log, and the

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "client/internal.h"
+#include "client/local_server.h"
 #include "client/passphrase.h"
 #include "host/disk.h"
+#include "host/real_path.h"
 
 size_t client_begin_open(struct client *client, enum frame_type type, const struct client_options *options)
 {
@@ -67,14 +69,44 @@ static ss_status open_server(struct client *client, const char *target, const st
                                 &options->login, &credential);
 
     secret_wipe(&secret);
+    if (!failed && options->key.kind != SLOT_NONE && credential.kind != CREDENTIAL_RECOVERY_KEY)
+        client_add_notice(client, "Note: the server has let you in as %s, and needed no key of the database.",
+                          client->server.user);
     return failed ? client->error.status : apply_vme_options(client, options);
+}
+
+static bool has_local_server(const char *target, const struct client_options *options,
+                             struct local_server *server)
+{
+    bool is_session = options->purpose <= PURPOSE_READ || options->purpose == PURPOSE_MANAGE;
+
+    return is_session && !options->opens_file_itself && names_a_file(target) &&
+           local_server_find(target, server);
+}
+
+static ss_status open_local_server(struct client *client, const char *target, struct client_options options,
+                                   const struct local_server *server)
+{
+    if (!options.login.server_key)
+        options.login.server_key = server->fingerprint.text;
+    options.login.pins_nothing = true;
+    if (open_server(client, server->url.text, &options)) {
+        struct ss_error cause = client->error;
+
+        return ss_fail(&client->error, cause.status, "a server holds %s: %s", target, cause.message);
+    }
+    return real_path(target, client->path, &client->error);
 }
 
 static ss_status open_database(struct client *client, const char *target,
                                const struct client_options *options)
 {
+    struct local_server server;
+
     if (target && is_url(target))
         return open_server(client, target, options);
+    if (has_local_server(target, options, &server))
+        return open_local_server(client, target, *options, &server);
     if (transport_open_local(options->heap_size, &client->transport, &client->error))
         return client->error.status;
     if (names_a_file(target))

@@ -105,7 +105,8 @@ static ss_status refuse_return(struct client *client, const struct opening *open
 static ss_status examine(struct client *client, struct opening *opening, bool *is_wanting)
 {
     const char *target = opening->target;
-    bool creates = opening->options->creates && opening->purpose == PURPOSE_WRITE;
+    bool creates =
+        opening->options->creates && (opening->purpose == PURPOSE_WRITE || opening->purpose == PURPOSE_SERVE);
     struct stat file = { 0 };
 
     opening->was_missing = stat(target, &file) != 0;

@@ -11,5 +11,4 @@ struct serve_request {
 };
 
 /* After a success the client has no database, and ecall_server_stop is what closes it. */
-ss_status client_serve(struct client *client, const struct serve_request *request,
-                       struct served *served);
+ss_status client_serve(struct client *client, const struct serve_request *request, struct served *served);

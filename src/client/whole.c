@@ -65,7 +65,9 @@ ss_status client_transfer(struct client *client, const char *schema, const struc
 static struct client *open_other(struct client *client, const char *path, enum purpose purpose,
                                  struct secret *secret)
 {
-    struct client_options options = { .purpose = purpose, .key = { .secret = secret }, .opens_file_itself = true };
+    struct client_options options = { .purpose = purpose,
+                                      .key = { .secret = secret },
+                                      .opens_file_itself = true };
     struct client *other = NULL;
     struct ss_error second;
 
@@ -89,7 +91,8 @@ static ss_status transfer_with(struct client *client, const char *schema, const 
 }
 
 /* A `cp` of the open database shares its anchor, so a commit there would make the open one an old copy. */
-static ss_status save_over(struct client *client, const char *schema, const char *target, const uint8_t *open_id)
+static ss_status save_over(struct client *client, const char *schema, const char *target,
+                           const uint8_t *open_id)
 {
     struct secret secret = { 0 };
     struct client *other = open_other(client, target, PURPOSE_WRITE, &secret);
@@ -131,7 +134,8 @@ static ss_status save(struct client *client, const char *schema, const char *tar
 ss_status client_save(struct client *client, const char *schema, const char *target)
 {
     client_start_afresh(client);
-    return client_check_save(client, target) ? client->error.status : save(client, schema, target, client->database.id);
+    return client_check_save(client, target) ? client->error.status
+                                             : save(client, schema, target, client->database.id);
 }
 
 ss_status client_save_new(struct client *client, const char *schema, const char *target,

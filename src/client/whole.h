@@ -41,8 +41,8 @@ struct stage {
 ss_status stage_open(struct stage *stage, struct ss_error *error);
 /* A client_cancel that came while the stage was filled still counts. */
 ss_status client_load_stage(struct client *client, const char *schema, const struct stage *stage);
-/* For a client with a server: client_save and client_load, with the stage in the place of its schema. The error
- * and the notice are the stage's. */
+/* For a client with a server: client_save and client_load, with the stage in the place of its schema. The
+ * error and the notice are the stage's. */
 ss_status client_save_stage(const struct client *client, struct stage *stage, const char *target);
 ss_status client_fill_stage(const struct client *client, struct stage *stage, const char *source,
                             struct database_info *source_info);

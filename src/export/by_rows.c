@@ -22,7 +22,8 @@ ss_status fetch_image(struct client *client, const char *schema, const char *nam
         return error->status;
     job_check(&job, client_rebuild(client, schema, IMAGE_SCHEMA));
     if (!job.status) {
-        job_check(&job, client_read_image(client, IMAGE_SCHEMA, (struct image_sink){ spool_part, image->spool }));
+        job_check(&job,
+                  client_read_image(client, IMAGE_SCHEMA, (struct image_sink){ spool_part, image->spool }));
         job_check(&job, client_run(client, "DETACH " IMAGE_SCHEMA));
     }
     image->size = spool_size(image->spool);
@@ -33,9 +34,10 @@ ss_status fetch_image(struct client *client, const char *schema, const char *nam
 /* Virtual tables go first, and take their shadow tables along. Nothing can be dropped while a query reads. */
 static void drop_everything(struct job *job)
 {
-    for (char *drop; (drop = job_text(job, "SELECT format('DROP %%s main.\"%%w\"', type, name) FROM main.sqlite_schema"
-                                           " WHERE type IN ('table', 'view') AND name != 'sqlite_sequence'"
-                                           " ORDER BY rootpage > 0, rowid DESC LIMIT 1"));) {
+    for (char *drop;
+         (drop = job_text(job, "SELECT format('DROP %%s main.\"%%w\"', type, name) FROM main.sqlite_schema"
+                               " WHERE type IN ('table', 'view') AND name != 'sqlite_sequence'"
+                               " ORDER BY rootpage > 0, rowid DESC LIMIT 1"));) {
         job_run(job, "%s", drop);
         sqlite3_free(drop);
     }

@@ -174,7 +174,7 @@ bool is_missing_or_empty(const char *path)
 {
     struct stat file;
 
-    return stat(path, &file) != 0 || (S_ISREG(file.st_mode) && !file.st_size);
+    return stat(path, &file) != 0 || file.st_size == 0;
 }
 
 bool is_same_file(const char *one, const char *other)

@@ -40,7 +40,6 @@ bool read_file(const char *path, size_t limit, struct writer *contents);
 /* The owner, group and mode of the file at `model`, if there is one, as far as they can be given. */
 void copy_permissions(const char *model, int descriptor);
 
-/* Whether a new database would be made there. */
 bool is_missing_or_empty(const char *path);
 /* Under whatever names. False if either is missing. */
 bool is_same_file(const char *one, const char *other);

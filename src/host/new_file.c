@@ -68,13 +68,6 @@ void new_file_discard(struct new_file *file)
     errno = cause;
 }
 
-static bool is_missing_or_empty(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) != 0 || status.st_size == 0;
-}
-
 /* Racers lock the empty file, making it if need be. Whoever comes second finds the name taken by a full one.
  */
 static bool rename_over_empty(const char *from, const char *to)

@@ -92,10 +92,30 @@ ss_status input_file_confirm(const struct input_file *file, struct ss_error *err
     return ss_fail(error, SS_BUSY, "%s changed while it was read; import it again", file->name);
 }
 
+ss_status input_file_spool(const struct input_file *file, struct spool **spool, struct ss_error *error)
+{
+    struct input_stream stream = { .file = file };
+    uint8_t chunk[CHUNK_BYTES];
+    ss_status status = spool_create(spool, error);
+
+    for (ssize_t size = 1; size && !status;) {
+        size = input_stream_read(&stream, chunk, sizeof chunk, error);
+        status = size < 0 ? error->status : spool_append(*spool, chunk, (size_t)size, error);
+    }
+    input_stream_close(&stream);
+    return status ? status : input_file_confirm(file, error);
+}
+
+ss_status input_file_unzip(struct input_file *file, struct ss_error *error)
+{
+    return file->is_gzipped ? input_file_spool(file, &file->unzipped, error) : SS_OK;
+}
+
 void input_file_close(struct input_file *file)
 {
     close_quietly(file->descriptor);
     spool_free(file->spool);
+    spool_free(file->unzipped);
     *file = (struct input_file){ .descriptor = -1 };
 }
 

@@ -15,6 +15,7 @@ struct input_file {
     uint64_t start;      /* where standard input stood */
     uint64_t size;       /* as stored, so before gzip is undone */
     bool is_gzipped;
+    struct spool *unzipped; /* after input_file_unzip */
     struct stat opened;
 };
 
@@ -22,6 +23,10 @@ struct input_file {
 ss_status input_file_open(struct input_file *file, const char *path, struct ss_error *error);
 /* Fails if the file has been written to since it was opened. */
 ss_status input_file_confirm(const struct input_file *file, struct ss_error *error);
+/* All of it, with gzip undone, into a new spool. Free that whatever the result. */
+ss_status input_file_spool(const struct input_file *file, struct spool **spool, struct ss_error *error);
+/* Does that ahead of need, if the file is gzipped. */
+ss_status input_file_unzip(struct input_file *file, struct ss_error *error);
 void input_file_close(struct input_file *file);
 
 /* One reading of the file from its start, with gzip undone. All zeroes but for `file` is a fresh one. */

@@ -11,8 +11,7 @@ enum {
     READ_VERSION_AT = 19,
     WAL_VERSION = 2,
     BUSY_MILLISECONDS = 5000,
-    STEPS_BETWEEN_POLLS = 10000,
-    CHUNK_BYTES = 64 * 1024
+    STEPS_BETWEEN_POLLS = 10000
 };
 
 /* Even a read-only connection would create a missing -wal or -shm file, and write to the -shm. Where one is
@@ -96,26 +95,14 @@ static ss_status open_in_place(struct plain_file *file, bool is_wal, struct ss_e
     return ss_fail(error, SS_SQL, "cannot read %s: %s", name, sqlite3_errmsg(file->db));
 }
 
-static ss_status spool_input(struct plain_file *file, const struct input_file *input, struct ss_error *error)
-{
-    struct input_stream stream = { .file = input };
-    uint8_t chunk[CHUNK_BYTES];
-    ss_status status = spool_create(&file->own_spool, error);
-
-    for (ssize_t size = 1; size && !status;) {
-        size = input_stream_read(&stream, chunk, sizeof chunk, error);
-        status = size < 0 ? error->status : spool_append(file->own_spool, chunk, (size_t)size, error);
-    }
-    input_stream_close(&stream);
-    return status ? status : input_file_confirm(input, error);
-}
-
 static ss_status open_spooled(struct plain_file *file, const struct input_file *input, struct ss_error *error)
 {
+    struct spool *ready = input->is_gzipped ? input->unzipped : input->spool;
+
     file->is_locked = true;
-    if ((input->is_gzipped || !input->spool) && spool_input(file, input, error))
+    if (!ready && input_file_spool(input, &file->own_spool, error))
         return error->status;
-    spool_vfs_register(&file->vfs, file->own_spool ? file->own_spool : input->spool);
+    spool_vfs_register(&file->vfs, ready ? ready : file->own_spool);
     if (begin_snapshot(file, "file:/spool?immutable=1"))
         return ss_fail(error, SS_SQL, "cannot read %s: %s", file->name, sqlite3_errmsg(file->db));
     return SS_OK;

@@ -126,3 +126,38 @@ void endpoint_run(int listener, struct hub *hub, int stop)
     for (size_t i = 0; i < SCRAPERS_MAX; i++)
         hang_up(&endpoint, i);
 }
+
+static int listen_on(const struct addrinfo *address)
+{
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), on = 1;
+
+    if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0)
+        return listener;
+    close_quietly(listener);
+    return -1;
+}
+
+ss_status endpoint_listen(struct url *address, int *listener, struct ss_error *error)
+{
+    const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+    struct addrinfo *found = NULL;
+    struct sockaddr_in6 bound = { 0 }; /* the port is at the same place in both families */
+    socklen_t size = sizeof bound;
+    char port[sizeof "65535"];
+
+    snprintf(port, sizeof port, "%u", address->port);
+
+    int code = getaddrinfo(address->host, port, &hints, &found);
+
+    if (code)
+        return ss_fail(error, SS_HOST, "cannot offer metrics on %s: %s", address->host, gai_strerror(code));
+    *listener = listen_on(found);
+    code = errno;
+    freeaddrinfo(found);
+    if (*listener < 0 || getsockname(*listener, (struct sockaddr *)&bound, &size) != 0)
+        return ss_fail(error, SS_HOST, "cannot offer metrics on port %s of %s: %s", port, address->host,
+                       strerror(code));
+    address->port = ntohs(bound.sin6_port);
+    return SS_OK;
+}

@@ -1,5 +1,5 @@
-/* endpoint.h (untrusted): just enough HTTP for GET /metrics, on the thread that waits for the server's end. It
- * never waits for a client, and holds a fixed number of them: a new one takes the place of the oldest. */
+/* endpoint.h (untrusted): just enough HTTP for GET /metrics, on the thread that waits for the server's end.
+ * It never waits for a client, and holds a fixed number of them: a new one takes the place of the oldest. */
 #pragma once
 
 #include "hub/hub.h"

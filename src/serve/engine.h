@@ -1,4 +1,5 @@
-/* engine.h (untrusted): the enclave's server, as the hub's engine. Failures are printed where they are met. */
+/* engine.h (untrusted): the enclave's server, as the hub's engine. Failures are printed where they are met.
+ */
 #pragma once
 
 #include "hub/hub.h"

@@ -5,7 +5,8 @@
 #include "shell/state.h"
 
 #define KEY_FIX                                                                                              \
-    "  Fix: on SGX hardware, make the database with `serve --owner PUBLIC_KEY`, which keeps every secret off "  \
+    "  Fix: on SGX hardware, make the database with `serve --owner PUBLIC_KEY`, which keeps every secret "   \
+    "off "                                                                                                   \
     "the host."
 
 static void warn_of_memory(void)
@@ -34,9 +35,10 @@ static void warn_of_rollback(void)
     struct ss_error ignored;
 
     home_path("", home, &ignored);
-    report("Warning: root on this host can roll the database back: its anchor is a file in %s\n"
-           "  Fix: keep SQLSHIELD_HOME on storage that an attacker does not control. That does not stop root.",
-           home);
+    report(
+        "Warning: root on this host can roll the database back: its anchor is a file in %s\n"
+        "  Fix: keep SQLSHIELD_HOME on storage that an attacker does not control. That does not stop root.",
+        home);
 }
 
 void warn_of_exposure(const struct handover *handover)

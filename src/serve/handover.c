@@ -15,8 +15,8 @@ static bool can_seal(void)
 }
 
 /* Nobody has to be there for a sealed slot. If there is none, the first refusal says more. */
-static ss_status open_with_any_key(const char *database, struct client_options options, struct client **client,
-                                   struct ss_error *error)
+static ss_status open_with_any_key(const char *database, struct client_options options,
+                                   struct client **client, struct ss_error *error)
 {
     struct ss_error second;
     ss_status status = client_open(database, &options, client, error);

@@ -1,5 +1,5 @@
-/* handover.h (untrusted): opens or creates a server's database, and hands it to the enclave's server. Failures
- * are printed where they are met. */
+/* handover.h (untrusted): opens or creates a server's database, and hands it to the enclave's server.
+ * Failures are printed where they are met. */
 #pragma once
 
 #include "client/local_server.h"

@@ -34,7 +34,8 @@ void write_metrics(FILE *out, struct hub *hub)
     };
 
     describe(out, "build_info", "The version and the back end");
-    fprintf(out, "sqlshield_build_info{version=\"%s\",backend=\"%s\"} 1\n", SQLSHIELD_VERSION, backend_name());
+    fprintf(out, "sqlshield_build_info{version=\"%s\",backend=\"%s\"} 1\n", SQLSHIELD_VERSION,
+            backend_name());
     describe(out, "connections", "Connections now");
     for (size_t i = 0; i < COUNT_OF(transports); i++)
         fprintf(out, "sqlshield_connections{transport=\"%s\"} %" PRIu64 "\n", transports[i],

@@ -79,8 +79,9 @@ static ss_status pin(const struct url *url, const uint8_t *fingerprint, struct s
 static void pin_all_names(struct url url, const uint8_t *fingerprint)
 {
     static const char *const aliases[][2] = {
-        { "127.0.0.1", "localhost" }, { "::1", "localhost" }, { "localhost", "127.0.0.1" },
-        { "0.0.0.0", "127.0.0.1" },   { "0.0.0.0", "localhost" }, { "::", "::1" }, { "::", "localhost" },
+        { "127.0.0.1", "localhost" }, { "::1", "localhost" },     { "localhost", "127.0.0.1" },
+        { "0.0.0.0", "127.0.0.1" },   { "0.0.0.0", "localhost" }, { "::", "::1" },
+        { "::", "localhost" },
     };
     struct url alias = url;
     struct ss_error error;
@@ -92,7 +93,8 @@ static void pin_all_names(struct url url, const uint8_t *fingerprint)
             status = pin(&alias, fingerprint, &error);
     }
     if (status)
-        report("Warning: the known servers are not up to date for %s: %s", url_format(&url).text, error.message);
+        report("Warning: the known servers are not up to date for %s: %s", url_format(&url).text,
+               error.message);
 }
 
 /* A port that was picked will not be this server's again. */

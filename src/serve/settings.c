@@ -26,7 +26,8 @@ struct serve_settings serve_defaults(void)
     return (struct serve_settings){
         .database = { .purpose = PURPOSE_SERVE, .creates = true },
         .limits = { .connections = 256,
-                    .workers = (uint64_t)MIN(MAX(core_count + SPARE_WORKERS, DEFAULT_WORKERS_MIN), WORKERS_MAX),
+                    .workers =
+                        (uint64_t)MIN(MAX(core_count + SPARE_WORKERS, DEFAULT_WORKERS_MIN), WORKERS_MAX),
                     .message_bytes = 64 * MIB,
                     .session_memory_bytes = 256 * MIB,
                     .handshake_time = 10 * SECOND,
@@ -194,12 +195,14 @@ const struct serve_setting serve_setting_table[SERVE_SETTING_COUNT] = {
     { { "--ecall", "", "Enter the enclave for each request, for comparison" }, .take = take_ecall },
     { { "--max-connections", "N", "Sessions at once (256)" }, .take = take_connections },
     { { "--max-message", "SIZE", "A statement with its values (64MiB)" }, .take = take_message },
-    { { "--session-memory", "SIZE", "Of the enclave's heap, for each session (256MiB)" }, .take = take_memory },
+    { { "--session-memory", "SIZE", "Of the enclave's heap, for each session (256MiB)" },
+      .take = take_memory },
     { { "--handshake-time", "TIME", "To connect and log in (10s)" }, .take = take_handshake },
     { { "--statement-time", "TIME", "For one statement (5min)" }, .take = take_statement },
     { { "--idle-transaction-time", "TIME", "Of silence in a transaction (5min)" }, .take = take_idle },
     { { "--vme-mode", "MODE", "CFI, C-I or --I encrypt; CFi, C-i or --i only authenticate" },
       .take = take_vme_mode },
-    { { "--warm-size", "SIZE", "Plain pages to keep in the enclave, such as 80MiB" }, .take = take_warm_size },
+    { { "--warm-size", "SIZE", "Plain pages to keep in the enclave, such as 80MiB" },
+      .take = take_warm_size },
     { { "--heap-size", "SIZE", "Cap on the enclave's heap, beside the warm store" }, .take = take_heap_size },
 };

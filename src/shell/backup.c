@@ -90,9 +90,10 @@ static ss_status restore_plain(struct client *client, const struct request *requ
     struct input_file file;
     struct stage stage = { 0 };
     struct ss_error error;
-    ss_status status = input_file_open(&file, request->path, &error) || stage_file(&stage, client, &file, &error)
-                           ? report_error(&error)
-                           : report_copy(client, client_load_stage(client, request->schema, &stage));
+    ss_status status =
+        input_file_open(&file, request->path, &error) || stage_file(&stage, client, &file, &error)
+            ? report_error(&error)
+            : report_copy(client, client_load_stage(client, request->schema, &stage));
 
     stage_close(&stage);
     input_file_close(&file);
@@ -118,7 +119,8 @@ static ss_status fetch_file(struct client *client, const char *path, struct inpu
 }
 
 /* All that is slow to read is read before the transaction begins. */
-static ss_status restore_server(struct client *client, const struct request *request, struct database_info *source)
+static ss_status restore_server(struct client *client, const struct request *request,
+                                struct database_info *source)
 {
     struct input_file file;
     struct ss_error error;

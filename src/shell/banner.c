@@ -53,10 +53,11 @@ static void describe_server(const struct shell *shell)
         puts("The server is attested: it is an SGX enclave that meets your policy.");
     else
         printf("The server is known by its pinned key, %s\n"
-               "It is not attested: it calls its back end \"%s\", but root on its host may be able to read it.\n",
+               "It is not attested: it calls its back end \"%s\", but root on its host may be able to read "
+               "it.\n",
                fingerprint_format(server->fingerprint).text, server->backend);
-    printf("Its anchor is on its host, where root can roll the database back.\nYou are %s (%s) on %s", server->user,
-           role_name(server->role), client_path(shell->client) ? "the server of " : "");
+    printf("Its anchor is on its host, where root can roll the database back.\nYou are %s (%s) on %s",
+           server->user, role_name(server->role), client_path(shell->client) ? "the server of " : "");
     display_write(stdout, text_of(shell->target), true);
     fputs(client_database(shell->client)->read_only ? ", read-only." : ".", stdout);
 }

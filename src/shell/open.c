@@ -83,7 +83,8 @@ static ss_status parse_request(struct open_request *request, char **arguments)
             request->refuses_links = true;
         else if (is_option(*arguments, "readonly"))
             request->options.purpose = PURPOSE_READ;
-        else if (**arguments != '-' || !(is_key_flag(OWNER_KEY_FLAGS, *arguments) || is_login_flag(*arguments)))
+        else if (**arguments != '-' ||
+                 !(is_key_flag(OWNER_KEY_FLAGS, *arguments) || is_login_flag(*arguments)))
             return report_usage("open");
         else if (is_login_flag(*arguments) ? take_login_flag(&request->options.login, &arguments, &error)
                                            : take_key_flag(&request->options.key, &arguments, &error))
@@ -95,7 +96,8 @@ static ss_status parse_request(struct open_request *request, char **arguments)
         return report_failure(SS_INVALID, "a database in memory takes no key: name a file");
     if (check_login_flags(&request->options.login, request->target, &error))
         return report_error(&error);
-    return request->target && (is_url(request->target) || is_served(request->target)) ? fit_to_server(request) : SS_OK;
+    return request->target && (is_url(request->target) || is_served(request->target)) ? fit_to_server(request)
+                                                                                      : SS_OK;
 }
 
 static ss_status remove_files(const char *target, const char *path)

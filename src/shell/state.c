@@ -127,7 +127,8 @@ static bool flush_output(struct shell *shell)
 /* The rest of a script would only fail line by line. */
 static void notice_lost_server(struct shell *shell)
 {
-    if (!shell->client || !client_server(shell->client) || !client_is_lost(shell->client) || shell->abandoning)
+    if (!shell->client || !client_server(shell->client) || !client_is_lost(shell->client) ||
+        shell->abandoning)
         return;
     shell->abandoning = true;
     shell->stopped |= !shell->interactive;

@@ -106,7 +106,8 @@ ss_status command_violations(struct shell *shell, char **arguments)
     (void)arguments;
     if (path)
         return print_events(&shell->output, shell->output.mode->print == print_json, path, 0);
-    report(client_server(shell->client) ? "The violation log is on the server's host: run `sqlshield log` there."
-                                        : "The violation log is about files, and this database is in memory.");
+    report(client_server(shell->client)
+               ? "The violation log is on the server's host. Query it as sqlshield_violations."
+               : "The violation log is about files, and this database is in memory.");
     return SS_OK;
 }

@@ -100,7 +100,7 @@ static size_t skip_spaces(struct text text, size_t at, char delimiter)
 }
 
 /* The span starts just inside the opening quote. False if there is no closing one. */
-static bool find_closing_quote(struct records *records, struct span *span)
+static bool find_closing_quote(struct records *records, struct cell_span *span)
 {
     const struct text *raw = &records->record->raw;
 
@@ -124,10 +124,10 @@ static const char *find_spans(struct records *records)
     struct record *record = records->record;
     struct dialect dialect = records->dialect;
     struct text text = without_ending(record->raw);
-    struct span past_limit;
+    struct cell_span past_limit;
 
     for (size_t at = 0; at <= text.size; at++) {
-        struct span *span = record->count < COLUMNS_MAX ? &records->spans[record->count] : &past_limit;
+        struct cell_span *span = record->count < COLUMNS_MAX ? &records->spans[record->count] : &past_limit;
 
         record->count++;
         if (dialect.is_padded) {
@@ -137,12 +137,12 @@ static const char *find_spans(struct records *records)
         if (at == text.size || text.bytes[at] != '"' || dialect.has_no_quotes) {
             size_t end = find_byte(text, at, dialect.delimiter);
 
-            *span = (struct span){ .start = at, .size = end - at };
+            *span = (struct cell_span){ .start = at, .size = end - at };
             records->has_bare_cell = true;
             at = end;
             continue;
         }
-        *span = (struct span){ .start = at + 1, .is_quoted = true };
+        *span = (struct cell_span){ .start = at + 1, .is_quoted = true };
         if (!find_closing_quote(records, span))
             return UNCLOSED_QUOTE;
         text = without_ending(record->raw);
@@ -172,7 +172,7 @@ static void make_cells(struct records *records)
     struct record *record = records->record;
 
     for (size_t i = 0; i < record->count && i < COLUMNS_MAX; i++) {
-        const struct span *span = &records->spans[i];
+        const struct cell_span *span = &records->spans[i];
         struct text text = { record->raw.bytes + span->start, span->size };
 
         if (span->has_quotes)

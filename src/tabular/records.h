@@ -12,7 +12,7 @@ struct dialect {
 };
 
 /* A cell's place in its record, which moves when it takes in another line. */
-struct span {
+struct cell_span {
     size_t start, size;
     bool is_quoted, has_quotes;
 };
@@ -30,7 +30,7 @@ struct records {
     struct writer unescaped; /* the cells that hold quotes */
     struct writer unread;    /* lines that a faulty record had taken */
     size_t unread_start;
-    struct span spans[COLUMNS_MAX];
+    struct cell_span spans[COLUMNS_MAX];
 };
 
 void records_open(struct records *records, struct lines *lines, struct dialect dialect,

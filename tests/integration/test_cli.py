@@ -44,7 +44,9 @@ def test_the_manual_has_every_command():
         assert ok("help", command).lower().startswith("usage: sqlshield")
 
 
-@pytest.mark.parametrize("command", ["import", "key", "verify", "backup", "restore", "adopt", "log"])
+@pytest.mark.parametrize(
+    "command", ["import", "export", "serve", "user", "key", "verify", "backup", "restore", "adopt", "log"]
+)
 def test_the_manual_has_the_flags_of_each_command(command):
     described = ok("help", command)
     assert described == ok(command, "--help")
