@@ -12,7 +12,7 @@ enum {
     MINUTE = 60 * SECOND,
     HOUR = 60 * MINUTE,
     DAY = 24 * HOUR,
-    DAYS_MAX = 365,
+    DAYS_MAX = 24, /* the enclave takes 31 bits of milliseconds */
     WORKERS_MIN = 2,
     DEFAULT_WORKERS_MIN = 4,
     SPARE_WORKERS = 2, /* so that long statements on every core leave some for short ones */
