@@ -25,8 +25,6 @@ int open_regular(const char *path, int flags);
 const char *scratch_folder(void);
 /* A file there that has already lost the name left in `path`. */
 int open_scratch_file(char path[PATH_MAX]);
-/* Raises the limit on open files as far as it goes. */
-void allow_many_files(void);
 /* Keeps errno, and ignores -1. */
 void close_quietly(int descriptor);
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include "host/disk.h"
 #include "import/plain_import.h"
 #include "import/sql_dump.h"
 #include "tabular/destination.h"
@@ -55,11 +55,20 @@ static ss_status add_file(struct plan *plan, const char *path, struct ss_error *
     return add_to_table(plan, step) ? SS_OK : ss_fail(error, SS_NOMEM, "out of memory");
 }
 
+/* They all stay open, and a few years of daily files are more than the usual 1024. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 ss_status plan_open(struct plan *plan, char *const *paths, size_t count, struct ss_error *error)
 {
     ss_status status = SS_OK;
 
-    allow_many_files(); /* they all stay open, and a few years of daily files are more than the usual 1024 */
+    allow_many_files();
     plan->files = calloc(count, sizeof *plan->files);
     plan->steps = calloc(count, sizeof *plan->steps);
     if (!plan->files || !plan->steps)

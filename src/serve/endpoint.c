@@ -1,13 +1,12 @@
 #include "serve/endpoint.h"
 
 #include <errno.h>
-#include <netdb.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "host/disk.h"
+#include "link/network.h"
 #include "serve/metrics.h"
 
 enum {
@@ -76,7 +75,7 @@ static void receive(struct endpoint *endpoint, size_t place)
     int socket = endpoint->polled[place].fd;
     ssize_t size = recv(socket, request->text + request->size, REQUEST_BYTES_MAX - request->size, 0);
 
-    if (size < 0 && errno == EAGAIN)
+    if (size < 0 && is_transient(errno))
         return;
     request->size += size > 0 ? (size_t)size : 0;
     request->text[request->size] = '\0';
@@ -127,12 +126,14 @@ void endpoint_run(int listener, struct hub *hub, int stop)
         hang_up(&endpoint, i);
 }
 
-static int listen_on(const struct addrinfo *address)
+/* Leaves the address that it got in place of the one that it asked for. */
+static int listen_at(struct addrinfo *address)
 {
     int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), on = 1;
 
     if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0)
+        bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0 &&
+        getsockname(listener, address->ai_addr, &address->ai_addrlen) == 0)
         return listener;
     close_quietly(listener);
     return -1;
@@ -140,24 +141,14 @@ static int listen_on(const struct addrinfo *address)
 
 ss_status endpoint_listen(struct url *address, int *listener, struct ss_error *error)
 {
-    const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
     struct addrinfo *found = NULL;
-    struct sockaddr_in6 bound = { 0 }; /* the port is at the same place in both families */
-    socklen_t size = sizeof bound;
-    char port[sizeof "65535"];
 
-    snprintf(port, sizeof port, "%u", address->port);
-
-    int code = getaddrinfo(address->host, port, &hints, &found);
-
-    if (code)
-        return ss_fail(error, SS_HOST, "cannot offer metrics on %s: %s", address->host, gai_strerror(code));
-    *listener = listen_on(found);
-    code = errno;
+    if (network_resolve(address, &found, error))
+        return error->status;
+    if ((*listener = listen_at(found)) < 0)
+        ss_fail(error, SS_HOST, "cannot offer metrics on port %u of %s: %s", address->port, address->host,
+                strerror(errno));
+    address->port = ntohs(*network_port(found->ai_addr));
     freeaddrinfo(found);
-    if (*listener < 0 || getsockname(*listener, (struct sockaddr *)&bound, &size) != 0)
-        return ss_fail(error, SS_HOST, "cannot offer metrics on port %s of %s: %s", port, address->host,
-                       strerror(code));
-    address->port = ntohs(bound.sin6_port);
-    return SS_OK;
+    return *listener < 0 ? SS_HOST : SS_OK;
 }

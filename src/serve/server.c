@@ -150,7 +150,6 @@ static ss_status start_and_run(struct server *server)
                                          .enters_for_each = settings->enters_for_each };
     struct ss_error error;
 
-    allow_many_files();
     if (!fingerprint_of(server->handover.served.server_key, server->fingerprint))
         return report_no_memory();
     if (catch_stop_signals(server, &error) || hub_create(&hub_settings, &server->hub, &error))
