@@ -7,13 +7,14 @@
 #include "platform/heap.h"
 #include "platform/untrusted.h"
 #include "sql/sqlite_port.h"
+#include "sql/stack.h"
 
 enum {
     STACK_BUDGET = 1 << 20 /* half of an enclave thread's stack */
 };
 
-static _Thread_local uintptr_t stack_floor;
-static _Thread_local bool stack_exhausted;
+_Thread_local uintptr_t stack_floor;
+_Thread_local bool stack_exhausted;
 static _Thread_local struct sql_allowance *allowance;
 
 void sql_limit_stack(void)

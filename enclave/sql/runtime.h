@@ -12,7 +12,7 @@ ss_status sql_runtime_start(void);
 
 /* SQLite has no limit on chains of views and CTEs, or on queries that run queries, but it allocates as it
  * descends and unwinds cleanly when it cannot. So from here on, this thread's allocations fail deep in its
- * stack. */
+ * stack, and so do the calls in sqlite_guard.h. */
 void sql_limit_stack(void);
 bool sql_stack_exhausted(void);
 

@@ -1,0 +1,109 @@
+/* sqlite_guard.h (trusted): included ahead of sqlite3.c, to bound its recursion and to keep addresses out of
+ * EXPLAIN, without changing it. Each macro below has the name of one of SQLite's functions and replaces the
+ * calls of it, where SQLite's own types and functions are in scope.
+ *
+ * Past the floor that sql_limit_stack sets, allocations fail, which ends most recursions. Those here allocate
+ * nothing, and SQLite's limit on the height of expressions does not hold them: it overlooks COLLATE, BETWEEN,
+ * windows, and all that the planner splices together. So they fail there too. Destructors cannot fail, but
+ * need less stack than it took to build what they free. tests/integration/test_recursion.py accounts for
+ * every other cycle of calls. */
+#pragma once
+
+#include "sql/stack.h"
+
+/* A declaration is told from a call by its parameter `probe`, which starts with a type, and is left alone. */
+#define STARTS_WITH_const ~, LEAVE_ALONE,
+#define STARTS_WITH_int ~, LEAVE_ALONE,
+#define STARTS_WITH_u32 ~, LEAVE_ALONE,
+#define STARTS_WITH_Bitmask ~, LEAVE_ALONE,
+#define STARTS_WITH_Expr ~, LEAVE_ALONE,
+#define STARTS_WITH_Fts5Config ~, LEAVE_ALONE,
+#define STARTS_WITH_Op ~, LEAVE_ALONE,
+#define STARTS_WITH_Select ~, LEAVE_ALONE,
+#define STARTS_WITH_SrcItem ~, LEAVE_ALONE,
+#define STARTS_WITH_SrcList ~, LEAVE_ALONE,
+#define STARTS_WITH_yyParser ~, LEAVE_ALONE,
+#define LEAVE_ALONE(call, by) call
+#define SUBSTITUTE(call, by) by
+#define SECOND(first, second, ...) second
+#define SECOND_ONCE_EXPANDED(...) SECOND(__VA_ARGS__)
+#define REPLACE(probe, call, by) SECOND_ONCE_EXPANDED(STARTS_WITH_##probe, SUBSTITUTE, ~)(call, by)
+
+#define FAIL_IF(condition, probe, call, failure)                                                             \
+    REPLACE(probe, call, ((condition) ? (stack_exhausted = true, failure) : call))
+
+/* The compiler. It is told that memory ran out, so whatever it makes of `failure` never runs. */
+
+static _Thread_local struct sqlite3 *compiling;
+
+#define sqlite3RunParser(parse, sql)                                                                         \
+    REPLACE(sql, sqlite3RunParser(parse, sql), (compiling = (parse)->db, sqlite3RunParser(parse, sql)))
+#define BOUND(probe, call, failure)                                                                          \
+    FAIL_IF(stack_is_low(), probe, call, (sqlite3OomFault(compiling), failure))
+
+#define columnTypeImpl(names, e) BOUND(e, columnTypeImpl(names, e), NULL)
+#define dupedExprSize(e) BOUND(e, dupedExprSize(e), 0)
+#define exprAnalyze(from, ...) BOUND(from, exprAnalyze(from, __VA_ARGS__), (void)0)
+#define exprDup(db, e, ...) BOUND(e, exprDup(db, e, __VA_ARGS__), NULL)
+#define exprImpliesNotNull(parse, e, ...) BOUND(e, exprImpliesNotNull(parse, e, __VA_ARGS__), 0)
+#define exprSelectUsage(masks, s) BOUND(s, exprSelectUsage(masks, s), 0)
+#define findConstInWhere(found, e) BOUND(e, findConstInWhere(found, e), (void)0)
+#define multiSelectCollSeq(parse, s, i) BOUND(s, multiSelectCollSeq(parse, s, i), NULL)
+#define pushDownWhereTerms(parse, s, ...) BOUND(s, pushDownWhereTerms(parse, s, __VA_ARGS__), 0)
+#define sqlite3ExprAffinity(e) BOUND(e, sqlite3ExprAffinity(e), SQLITE_AFF_BLOB)
+#define sqlite3ExprCodeTarget(parse, e, to) BOUND(to, sqlite3ExprCodeTarget(parse, e, to), to)
+#define sqlite3ExprCompare(parse, e, ...) BOUND(e, sqlite3ExprCompare(parse, e, __VA_ARGS__), 2)
+#define sqlite3ExprDataType(e) BOUND(e, sqlite3ExprDataType(e), 0)
+#define sqlite3ExprIfFalse(parse, e, to, ...)                                                                \
+    BOUND(to, sqlite3ExprIfFalse(parse, e, to, __VA_ARGS__), (void)0)
+#define sqlite3ExprIfTrue(parse, e, ...) BOUND(e, sqlite3ExprIfTrue(parse, e, __VA_ARGS__), (void)0)
+#define sqlite3ExprImpliesNonNullRow(e, ...) BOUND(e, sqlite3ExprImpliesNonNullRow(e, __VA_ARGS__), 0)
+#define sqlite3ExprIsInteger(e, ...) BOUND(e, sqlite3ExprIsInteger(e, __VA_ARGS__), 0)
+#define sqlite3ExprSimplifiedAndOr(e) BOUND(e, sqlite3ExprSimplifiedAndOr(e), e)
+#define sqlite3ResolveSelectNames(parse, s, names)                                                           \
+    BOUND(s, sqlite3ResolveSelectNames(parse, s, names), (void)0)
+#define sqlite3Select(parse, s, to) BOUND(s, sqlite3Select(parse, s, to), 1)
+#define sqlite3SetJoinExpr(e, ...) BOUND(e, sqlite3SetJoinExpr(e, __VA_ARGS__), (void)0)
+#define sqlite3WalkExprNN(walker, e) BOUND(e, sqlite3WalkExprNN(walker, e), WRC_Abort)
+#define sqlite3WalkSelectFrom(walker, s) BOUND(s, sqlite3WalkSelectFrom(walker, s), WRC_Abort)
+#define sqlite3WhereExprUsageNN(masks, e) BOUND(e, sqlite3WhereExprUsageNN(masks, e), 0)
+#define sqlite3WhereSplit(where, e, op) BOUND(e, sqlite3WhereSplit(where, e, op), (void)0)
+#define substExpr(subst, e) BOUND(e, substExpr(subst, e), e)
+#define substSelect(subst, s, prior) BOUND(s, substSelect(subst, s, prior), (void)0)
+#define unsetJoinExpr(e, ...) BOUND(e, unsetJoinExpr(e, __VA_ARGS__), (void)0)
+#define valueFromExpr(db, e, ...) BOUND(e, valueFromExpr(db, e, __VA_ARGS__), SQLITE_NOMEM)
+#define whereLoopAddBtreeIndex(builder, item, ...)                                                           \
+    BOUND(item, whereLoopAddBtreeIndex(builder, item, __VA_ARGS__), SQLITE_NOMEM)
+#define whereLoopAddOr(builder, mask, ...)                                                                   \
+    BOUND(mask, whereLoopAddOr(builder, mask, __VA_ARGS__), SQLITE_NOMEM)
+
+/* The parser keeps its stack in the heap, but what it builds is freed by recursion. It stops at 6300 entries.
+ */
+#define yyGrowStack(parser)                                                                                  \
+    FAIL_IF((parser)->yystackEnd - (parser)->yystack > 6000, parser, yyGrowStack(parser), 1)
+
+/* Each `porter` wraps the tokenizer that follows it. */
+#define sqlite3Fts5GetTokenizer(fts, words, count, table, ...)                                               \
+    FAIL_IF((count) > 1000, table, sqlite3Fts5GetTokenizer(fts, words, count, table, __VA_ARGS__),           \
+            SQLITE_NOMEM)
+
+/* JSON. Only text has a limit on its depth; paths and JSONB have none. These fail as on malformed input. */
+
+#define JSON_TEXT_FAILURE(json, text) ((text)->eErr |= JSTRING_MALFORMED, (json)->nBlob + 1)
+
+#define jsonLookupStep(json, i, ...)                                                                         \
+    FAIL_IF(stack_is_low(), i, jsonLookupStep(json, i, __VA_ARGS__), JSON_LOOKUP_ERROR)
+#define jsonMergePatch(json, i, ...)                                                                         \
+    FAIL_IF(stack_is_low(), i, jsonMergePatch(json, i, __VA_ARGS__), JSON_MERGE_BADPATCH)
+#define jsonTranslateBlobToText(json, i, text)                                                               \
+    FAIL_IF(stack_is_low(), i, jsonTranslateBlobToText(json, i, text), JSON_TEXT_FAILURE(json, text))
+#define jsonTranslateBlobToPrettyText(pretty, i)                                                             \
+    FAIL_IF(stack_is_low(), i, jsonTranslateBlobToPrettyText(pretty, i),                                     \
+            JSON_TEXT_FAILURE((pretty)->pParse, (pretty)->pOut))
+
+/* EXPLAIN would print the address of a virtual table and, for an integrity check, the bytes of a pointer. */
+#define sqlite3VdbeDisplayP4(db, op)                                                                         \
+    REPLACE(op, sqlite3VdbeDisplayP4(db, op),                                                                \
+            ((op)->p4type == P4_VTAB       ? sqlite3_mprintf("vtab:0")                                       \
+             : (op)->p4type == P4_TABLEREF ? sqlite3_mprintf("%s", (op)->p4.pTab->zName)                     \
+                                           : sqlite3VdbeDisplayP4(db, op)))
