@@ -56,6 +56,13 @@ def generated_columns(count, width):
     return f"CREATE TABLE t(g0, {columns}); SELECT g{count} FROM t"
 
 
+def cascade(length):
+    tables = "".join(
+        f"CREATE TABLE t{i + 1}(x PRIMARY KEY REFERENCES t{i} ON UPDATE CASCADE);" for i in range(length)
+    )
+    return f"PRAGMA foreign_keys = ON; CREATE TABLE t0(x PRIMARY KEY); {tables} UPDATE t0 SET x = 1"
+
+
 ARRAYS, OBJECTS = nested_jsonb(DEEP), nested_jsonb(DEEP, b"a")
 COLLATIONS = "x" + " COLLATE nocase" * DEEP
 SUM = " + 1" * 900
@@ -94,6 +101,7 @@ TOO_DEEP = {
     "flattened conditions": flattened("@ AND 1", "SELECT 1 FROM @ WHERE x"),
     "flattened calls": flattened("abs(@)", "SELECT x FROM @ GROUP BY x"),
     "generated columns": generated_columns(100, 900),
+    "foreign keys": cascade(1500),
     "tokenizers": f"CREATE VIRTUAL TABLE f USING fts5(x, tokenize = '{'porter ' * 12_000}');"
     "INSERT INTO f VALUES ('running')",
 }
@@ -173,7 +181,9 @@ def test_a_refusal_leaves_the_transaction_and_the_schema_sound():
 
 def test_explain_shows_no_address():
     def operands(opcode, sql):
-        rows = ok(":memory:", ".explain off", "CREATE VIRTUAL TABLE r USING rtree(id, a, b)", f"EXPLAIN {sql}")
+        rows = ok(
+            ":memory:", ".explain off", "CREATE VIRTUAL TABLE r USING rtree(id, a, b)", f"EXPLAIN {sql}"
+        )
         return {row.split("|")[5] for row in rows.splitlines() if f"|{opcode}|" in row}
 
     assert operands("VOpen", "SELECT * FROM r, json_each('1'), sqlshield_stats") == {"vtab:0"}
@@ -188,7 +198,7 @@ BOUNDED_OTHERWISE = {
         btreeNext btreeOverwriteContent btreePrevious freeCursorWithCache growOp3 jsonBlobAppendNode
         jsonUnescapeOneChar pcacheFetchFinishWithInit sqlite3BtreeTripAllCursors sqlite3CreateFunc
         sqlite3OomFault sqlite3VdbeMemGrow sqlite3_config sqlite3_initialize sqlite3_str_append
-        sqlite3_str_vappendf vdbeChangeP4Full vdbeClrCopy vdbePmaReadBlob fts5ParsePhraseToAnd""",
+        sqlite3_str_vappendf vdbeChangeP4Full vdbeClrCopy vdbePmaReadBlob fts5ParsePhraseToAnd resolveExprStep""",
     "a balanced tree, which no statement can forge": """
         SortByDimension SplitNode checkTreePage clearDatabasePage fixBoundingBox fts3NodeAddTerm fts3NodeFree
         fts3NodeWrite fts3SegmentMerge fts3SelectLeaf fts5DlidxIterNextR fts5DlidxIterPrevR nodeRelease removeNode
@@ -204,9 +214,9 @@ BOUNDED_OTHERWISE = {
         sqlite3ExprImpliesExpr whereApplyPartialIndexConstraints wherePartIdxExpr whereUsablePartialIndex""",
     "they allocate as they descend": """
         codeRowTrigger execSql sqlite3NestedParse sqlite3RunParser sqlite3SelectDup sqlite3UpsertDup
-        sqlite3Update sqlite3WhereBegin""",
+        sqlite3InitOne sqlite3Update sqlite3WhereBegin sqlite3WhereRightJoinLoop""",
     "they follow what was built with more stack": """
-        resolveExprStep sameSrcAlias sqlite3ExprDeleteNN sqlite3SelectDelete sqlite3SrcListAssignCursors
+        sameSrcAlias sqlite3ExprDeleteNN sqlite3SelectDelete sqlite3SrcListAssignCursors
         deleteTable clearSelect sqlite3WhereClauseClear srclistRenumberCursors""",
 }
 
