@@ -7,7 +7,8 @@
 #include "tabular/rows.h"
 
 enum {
-    BATCH_BYTES = 256 * 1024
+    BATCH_BYTES = 256 * 1024,
+    VALUE_OVERHEAD = 16 /* more than a value takes on the wire, beside its text */
 };
 
 static struct ss_error *error_of(const struct feeder *feeder)
@@ -122,6 +123,15 @@ static ss_status release_held(struct feeder *feeder)
     return SS_OK;
 }
 
+/* If not, they go one by one. */
+static bool held_rows_fit_a_message(const struct feeder *feeder, size_t width)
+{
+    const struct server_info *server = client_server(feeder->destination->import->target);
+
+    return !server ||
+           feeder->held_text.size + (feeder->held_rows * width + 1) * VALUE_OVERHEAD <= server->message_bytes;
+}
+
 ss_status feeder_add(struct feeder *feeder, const struct value *values, const struct record *record)
 {
     size_t width = table_width(feeder->destination->table);
@@ -133,6 +143,8 @@ ss_status feeder_add(struct feeder *feeder, const struct value *values, const st
         if (values[i].type == VALUE_TEXT)
             write_bytes(&feeder->held_text, values[i].bytes, values[i].size);
     }
+    if (!held_rows_fit_a_message(feeder, width))
+        return feeder_flush(feeder);
     if (feeder->held_rows < feeder->destination->rows_per_insert)
         return SS_OK;
     return release_held(feeder) ? error_of(feeder)->status : queue(feeder, feeder->held, record);

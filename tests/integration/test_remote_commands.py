@@ -63,7 +63,9 @@ def test_only_an_owner_tunes_the_vme_and_open_does_not(url, reader):
 
 def test_open_takes_login_flags(url, reader):
     who = "SELECT role FROM sqlshield_sessions WHERE is_own"
-    assert ok(":memory:", f".open --identity {reader[1]} {url}", who, f".open {url}", who) == "reader\nowner\n"
+    assert (
+        ok(":memory:", f".open --identity {reader[1]} {url}", who, f".open {url}", who) == "reader\nowner\n"
+    )
     assert "not on a server" in fails(ERROR, url, ".open --user rita new.db")
     assert files_here() == []
 
@@ -101,7 +103,7 @@ def test_wide_rows_fit_and_one_that_cannot_undoes_the_import(url):
     Path("wide.csv").write_text("body\n" + f"{'x' * 20000}\n" * 40)
     ok("import", url, "wide.csv")
     Path("big.csv").write_text(f"body\nsmall\n{'x' * 40000}\n")
-    assert "--max-message" in fails(ERROR, "import", url, "big.csv")
+    assert "limit on messages" in fails(ERROR, "import", url, "big.csv")
     assert ok(url, ".tables", "SELECT count(*) FROM wide") == "wide\n40\n"
 
 
@@ -152,7 +154,7 @@ def test_an_owner_verifies_backs_up_and_manages_keys(url, reader):
     ok(url, fill(500))
     assert ok("verify", url).startswith("ok: ")
     ok("key", "add", url, "file", "spare.key", "--label", "spare")
-    (spare,) = [key for key in json.loads(ok("key", "list", url, "--json")) if key["label"] == "spare"]
+    (spare,) = (key for key in json.loads(ok("key", "list", url, "--json")) if key["label"] == "spare")
     assert f"Backed up {url} at commit" in remarks("backup", url, "a.bak")
     ok("key", "remove", url, spare["number"])
     assert "spare" not in ok("key", "list", url)

@@ -25,7 +25,9 @@ def test_an_identity_is_made_once():
     assert first.stdout.startswith(b"ed25519:") and b"Made a new identity" in first.stderr
     again = run("user", "identity")
     assert (again.stdout, again.stderr) == (first.stdout, b"")
-    assert ok("user", "identity", "second.key") == ok("user", "identity", "second.key") != ok("user", "identity")
+    assert (
+        ok("user", "identity", "second.key") == ok("user", "identity", "second.key") != ok("user", "identity")
+    )
     assert Path("second.key").stat().st_mode & 0o777 == 0o600
 
 
@@ -69,7 +71,16 @@ def test_roles_keys_and_passwords():
         assert "readonly" in fails(ERROR, url, *bob, "DELETE FROM t")
         fails(REFUSED, url, "--user", "bob", "--password-file", "/dev/stdin", "SELECT 1", stdin="wrong\n")
 
-        again = ["user", "add", url, "bob", "--role", "writer", "--key", ok("user", "identity", "bob.key").strip()]
+        again = [
+            "user",
+            "add",
+            url,
+            "bob",
+            "--role",
+            "writer",
+            "--key",
+            ok("user", "identity", "bob.key").strip(),
+        ]
         assert "--replace" in fails(ERROR, *again)
         ok(*again, "--replace")
         fails(REFUSED, url, *bob, "SELECT 1")
@@ -77,7 +88,7 @@ def test_roles_keys_and_passwords():
 
         ok("user", "remove", url, "ada")
         fails(REFUSED, url, "SELECT 1", env=ada)
-        assert "ada" in fails(ERROR, "user", "remove", url, "ada")
+        assert "no such user" in fails(ERROR, "user", "remove", url, "ada")
 
 
 def test_passwords_are_typed_unseen():
@@ -120,7 +131,10 @@ def test_an_owner_can_hand_over_and_the_recovery_key_enrols_another():
         (["add", "a.db", "a/b", "--role", "reader"], "not a user's name"),
         (["add", "a.db", "a" * 65, "--role", "reader"], "not a user's name"),
         (["add", "a.db", "ada", "--role", "reader", "--key", "x"], "public key"),
-        (["add", "a.db", "ada", "--role", "reader", "--key", "x", "--new-password-file", "y"], "one of the two"),
+        (
+            ["add", "a.db", "ada", "--role", "reader", "--key", "x", "--new-password-file", "y"],
+            "one of the two",
+        ),
         (["claim", "a.db"], "give the server's URL"),
         (["list", "shm://unused", "--password"], "add --user NAME"),
         (["list", "shm://unused", "--user", "a", "--password", "--identity", "x"], "only one of"),
