@@ -91,7 +91,7 @@ def test_read_only_media(flags):
         (["key", "add", "a.db", "file"], "a.db does not exist"),
         (["verify", ":memory:"], "needs a database file"),
         (["file:a.db?mode=ro"], "is a URI"),
-        (["tcp://localhost:1"], "is a URL"),
+        (["nonsense://x"], "bad URL"),
         (["missing/a.db"], "no such file or folder"),
         (["."], "is a folder"),
     ],
