@@ -290,6 +290,14 @@ void database_log(const struct database *database, enum event_kind kind)
 const char *database_take_notice(struct database *database)
 {
     bool leaves_old_pages = atomic_exchange(&database->leaves_old_pages, false);
+
+    if (database->purpose == PURPOSE_ADOPT && store_facts(vme_store(database->file)).lost_annex)
+        return database->shares_key
+                   ? "the file is damaged: its users and its server key are lost, and it keeps the data key "
+                     "that its other copies have. Run `sqlshield verify`, `sqlshield key rotate` and "
+                     "`sqlshield user add`"
+                   : "the pages that held its users and its server key were damaged, so it has none now: add "
+                     "the users again with `sqlshield user add`";
     if (database->shares_key)
         return "the file is damaged or the disk is full, so it keeps the data key that its other copies "
                "have. "
