@@ -19,7 +19,7 @@ static ss_status change(struct key_change change)
     struct user *user = &world.first;
 
     assert_ok(user_open(user));
-    return vme_change_keys(user->database.file, &change, &user->database.leaves_old_pages, &user->error);
+    return vme_change_keys(user->database.file, &change, &(bool){ false }, &user->error);
 }
 
 static ss_status look_at_annex(const char *path, const struct secret *secret, uint64_t *serial)
