@@ -92,7 +92,7 @@ static ss_status write_image(struct reader *items, struct image *image, struct s
     size_t size = read_u32(items);
     const uint8_t *bytes = read_bytes(items, size);
 
-    items->failed |= (!size && image->written < image->size) || image->written + size > image->size;
+    items->failed |= size ? image->written + size > image->size : image->written < image->size;
     if (items->failed)
         return SS_OK;
     if (image->file && !write_at(image->file->descriptor, bytes, size, image->written))

@@ -145,6 +145,6 @@ size_t client_results_pending(const struct client *client);
  * one reply and the statement was sent again behind it, statement_next fails after the first of them. */
 ss_status client_receive(struct client *client, struct statement **statement);
 
-/* NULL is allowed. Results are taken and dropped until none of this statement's is pending. A write with rows
- * left is run to its end first, here as in a new execution or batch, and its failure is returned. */
+/* NULL is allowed. Results are dropped, failures too, until none of this statement's is pending. A write with
+ * rows left is run to its end first, here as in a new execution or batch, and its failure is returned. */
 ss_status statement_close(struct statement *statement);

@@ -299,25 +299,14 @@ static void finish(struct statement *statement, bool holds_snapshot)
         client_flush(client);
 }
 
-/* The first failure is the one that is reported. */
-static ss_status drop_results(struct statement *statement)
-{
-    struct client *client = statement->client;
-    struct statement *received = NULL;
-    struct ss_error first = { 0 };
-
-    while (statement->pending)
-        if (client_receive(client, &received) && !first.status)
-            first = client->error;
-    return first.status ? (client->error = first).status : SS_OK;
-}
-
 ss_status statement_close(struct statement *statement)
 {
     if (!statement)
         return SS_OK;
 
-    ss_status dropped = statement->pending ? drop_results(statement) : SS_OK;
+    for (struct statement *received = NULL; statement->pending;)
+        client_receive(statement->client, &received);
+
     bool holds_snapshot = statement->has_more && statement->info.read_only;
     ss_status status = statement_leave_rows(statement);
 
@@ -331,5 +320,5 @@ ss_status statement_close(struct statement *statement)
     free(statement->info.columns);
     free(statement->row);
     free(statement);
-    return status ? status : dropped;
+    return status;
 }

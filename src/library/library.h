@@ -19,6 +19,7 @@ struct sqlshield {
 
 struct sqlshield_statement {
     LIST_ENTRY(sqlshield_statement) siblings;
+    sqlshield *connection;
     struct statement *prepared;
     struct value *parameters;
     struct writer *copies; /* what each parameter's text or blob points into */

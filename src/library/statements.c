@@ -32,6 +32,7 @@ static ss_status make_handle(sqlshield *connection, struct statement *prepared,
         free_handle(made, 0);
         return client_out_of_memory(connection->client);
     }
+    made->connection = connection;
     made->prepared = prepared;
     prepared->handle = *statement = made;
     LIST_INSERT_HEAD(&connection->statements, made, siblings);
@@ -81,6 +82,26 @@ sqlshield_status sqlshield_prepare(sqlshield *connection, const char *sql, sqlsh
     return public_status(connection->client, status);
 }
 
+/* Here and not in statement_close, because other statements' handles must learn that their rows have moved.
+ */
+static sqlshield_status drop_results(const sqlshield_statement *statement)
+{
+    struct client *client = statement->prepared->client;
+    sqlshield_status first = SQLSHIELD_OK;
+    struct ss_error cause = client->error;
+
+    while (statement->prepared->pending) {
+        sqlshield_status status = sqlshield_receive(statement->connection, NULL);
+
+        if (status && !first) {
+            first = status;
+            cause = client->error;
+        }
+    }
+    client->error = cause;
+    return first;
+}
+
 sqlshield_status sqlshield_finalize(sqlshield_statement *statement)
 {
     if (!statement)
@@ -88,10 +109,14 @@ sqlshield_status sqlshield_finalize(sqlshield_statement *statement)
 
     struct statement *prepared = statement->prepared;
     struct client *client = prepared->client;
+    sqlshield_status dropped = drop_results(statement);
 
     LIST_REMOVE(statement, siblings);
     free_handle(statement, prepared->info.parameter_count);
-    return public_status(client, statement_close(prepared));
+
+    ss_status status = statement_close(prepared);
+
+    return status ? public_status(client, status) : dropped;
 }
 
 /* After any call that has replaced or dropped the statement's rows. */

@@ -56,7 +56,8 @@ static ss_status send_payload(struct client *client, enum frame_type type, const
     size_t start = frame_begin(&client->requests, type);
 
     write_bytes(&client->requests, payload, size);
-    return client_request(client, start, (struct answer){ .image = &image });
+    return client_request(client, start,
+                          (struct answer){ .image = type == FRAME_READ_IMAGE ? &image : NULL });
 }
 
 static const enum frame_type types[] = { FRAME_TRANSFER, FRAME_REBUILD, FRAME_READ_IMAGE };
