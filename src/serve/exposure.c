@@ -1,5 +1,7 @@
 #include "serve/exposure.h"
 
+#include <openssl/evp.h>
+
 #include "host/about.h"
 #include "host/home.h"
 #include "shell/state.h"
@@ -20,6 +22,16 @@ static void warn_of_memory(void)
                "  Fix: build it without SGX_DEBUG=1.");
 }
 
+static bool home_has_identity(void)
+{
+    EVP_PKEY *identity = NULL;
+    struct ss_error ignored;
+    bool has_one = !identity_load(NULL, &identity, &ignored) && identity;
+
+    EVP_PKEY_free(identity);
+    return has_one;
+}
+
 static void warn_of_keys(const struct handover *handover)
 {
     if (handover->home_key[0])
@@ -27,6 +39,10 @@ static void warn_of_keys(const struct handover *handover)
     else if (handover->given_secret)
         report("Warning: root on this host can read the %s that has just opened the database.\n" KEY_FIX,
                handover->given_secret == SLOT_PASSPHRASE ? "passphrase" : "key");
+    else if (handover->was_unsealed && home_has_identity())
+        report("Warning: root on this host can log in with the identity in SQLSHIELD_HOME, if that is a "
+               "user's.\n"
+               "  Fix: have an owner elsewhere run `sqlshield user remove` on it, and delete it.");
 }
 
 static void warn_of_rollback(void)

@@ -72,10 +72,13 @@ static ss_status note_keys(struct client *client, struct handover *handover)
 
     if (report_outcome(client, client_list_keys(client, &keys)))
         return client_error(client)->status;
-    for (size_t i = 0; i < keys.count; i++)
-        if (home_holds_key(&keys.slots[i], handover->home_key))
-            return SS_OK;
-    handover->home_key[0] = '\0';
+    for (const struct key_slot *slot = keys.slots; slot < keys.slots + keys.count; slot++) {
+        char path[PATH_MAX];
+
+        handover->was_unsealed |= slot->opened_session && slot->kind == SLOT_SEALED;
+        if (home_holds_key(slot, path))
+            format_path(handover->home_key, "%s", path);
+    }
     return SS_OK;
 }
 
@@ -86,12 +89,15 @@ static ss_status request_serving(struct client *client, const struct serve_setti
     struct serve_request request = { settings->limits, .owners = &own, .owner_count = 1 };
     struct ss_error error;
 
+    if (note_keys(client, handover))
+        return client_error(client)->status;
     if (settings->owner_count)
         request = (struct serve_request){ settings->limits, true, settings->owners, settings->owner_count };
+    else if (handover->was_unsealed) /* which gives no right to name an owner */
+        request.owner_count = 0;
     else if (find_own_user(&own, &error))
         return report_error(&error);
-    if (note_keys(client, handover) ||
-        report_outcome(client, client_serve(client, &request, &handover->served)))
+    if (report_outcome(client, client_serve(client, &request, &handover->served)))
         return client_error(client)->status;
     if (settings->owner_count && handover->served.awaits_claim && can_seal())
         handover->home_key[0] = '\0'; /* its only slot is sealed now */

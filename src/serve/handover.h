@@ -11,7 +11,8 @@ struct handover {
     struct server_record record; /* the caller releases it whatever the result */
     struct served served;
     enum slot_kind given_secret; /* of the key flag that opened it, unless that one needs no secret */
-    char home_key[PATH_MAX];     /* a key file in the home that opens it, or "" */
+    bool was_unsealed;
+    char home_key[PATH_MAX]; /* a key file in the home that opens it, or "" */
 };
 
 ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover);

@@ -117,7 +117,7 @@ static ss_status take_owner(struct serve_settings *settings, const char *value, 
     if (read_owner(value, settings->owner_count, owner, error))
         return error->status;
     for (const struct user_info *earlier = settings->owners; earlier < owner; earlier++)
-        if (strcmp(earlier->name, owner->name) == 0 ||
+        if (strcasecmp(earlier->name, owner->name) == 0 ||
             memcmp(earlier->public_key, owner->public_key, PUBLIC_KEY_BYTES) == 0)
             return ss_fail(error, SS_INVALID, "two owners have the name or the key of %s", earlier->name);
     return SS_OK;

@@ -78,6 +78,10 @@ def test_it_starts_unattended_from_a_sealed_slot():
     with Server("a.db") as server:
         ok(server.url, ONE_ROW)
         assert "the database's key" not in server.log()
+        assert "can log in with the identity" in server.log()
+    (home() / "identity.pem").unlink()
+    with Server("a.db") as server:
+        assert "identity" not in server.log()
 
 
 def test_a_served_file_is_reached_through_its_server():
