@@ -10,5 +10,6 @@ $(TRANSPORT_TESTS): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard tests/transport/
 .PHONY: test-rdma
 test-rdma:
 	@scripts/install-packages build test rdma
-	@$(MAKE) $(TRANSPORT_TESTS)
+	@$(MAKE) $(TRANSPORT_TESTS) $(BUILD)/sqlshield
 	scripts/with-soft-roce sh -c '$(TRANSPORT_TESTS) "rdma://$$RDMA_ADDR:0"'
+	scripts/with-soft-roce env SQLSHIELD_BUILD=$(BUILD) $(PYTEST) -q tests/integration/over_rdma.py

@@ -62,8 +62,12 @@ static void a_connection_waits_while_there_is_no_file_for_it(void **state)
 
     for (uint64_t ticks = rig->echo->ticks; rig->echo->ticks == ticks;)
         usleep(1000);
+
+    uint64_t accepted_meanwhile = connections_of(rig);
+
     setrlimit(RLIMIT_NOFILE, &usual);
     assert_int_equal(result, 0);
+    assert_int_equal(accepted_meanwhile, 0);
     AWAIT(connections_of(rig) == 1);
     close(client);
     assert_serves(rig);
