@@ -20,13 +20,13 @@ struct pipeline {
 struct client {
     struct transport *transport;
     struct writer requests; /* not yet sent */
-    bool requests_hold_secret;
     size_t unanswered;
-    bool awaits_commit; /* one of the unanswered may be one */
-    struct inbox inbox;
-    struct pipeline pipeline;
+    bool requests_hold_secret;
     _Atomic bool cancelled;
     bool has_sent_cancel; /* since the last request */
+    bool awaits_commit;   /* one of the unanswered may be one */
+    struct inbox inbox;
+    struct pipeline pipeline;
     struct ss_error error;
     struct client_state state;
     struct ss_error loss; /* what ended the session, if anything has */

@@ -91,7 +91,11 @@ def test_the_example_moves_all_of_the_money_or_none(prefix, static):
     ok("a.db", BANK)
     with Server("a.db") as server:
         assert tool(transfer, server.url, 1, 2, 30) == "Moved 30, which leaves 70\n"
-        for accounts, amount, cause in ((1, 2), 71, b"CHECK"), ((1, 3), 1, b"no such"), ((3, 1), 1, b"no such"):
+        for accounts, amount, cause in (
+            ((1, 2), 71, b"CHECK"),
+            ((1, 3), 1, b"no such"),
+            ((3, 1), 1, b"no such"),
+        ):
             refused = run(server.url, *accounts, amount, binary=transfer)
             assert refused.returncode == 1 and cause in refused.stderr
         racers = [subprocess.Popen([transfer, server.url, "1", "2", "5"]) for _ in range(6)]
