@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/report.h"
+#include "bench/server/server.h"
 #include "bench/store/store.h"
 #include "common/exit_status.h"
 
@@ -14,16 +15,27 @@ enum {
     SPEEDTEST1_SIZE_MAX = 10000
 };
 
+enum suite_kind {
+    SUITE_IN_MEMORY,
+    SUITE_STORE,
+    SUITE_SERVER,
+    SUITE_KINDS
+};
+
+/* The options that each takes, by their letters. */
+static const char *const options_of[SUITE_KINDS] = { "qjrhesw", "qjrhdoc", "qjrhdnp" };
+
 struct arguments {
+    enum suite_kind kind;
     struct plan plan;
     bool quick, json, help;
     const char *size;
     uint64_t warm_size;
     struct bench_case cases[CASES_MAX];
-    bool on_disk; /* the suite is `store` */
     struct store_plan store;
+    struct server_plan server;
     const char *folder;
-    const char *memory_option, *disk_option; /* one that only that kind of suite takes */
+    const char *stray_options[SUITE_KINDS]; /* one that was given, and that the kind does not take */
 };
 
 void bench_usage(FILE *out)
@@ -37,6 +49,7 @@ void bench_usage(FILE *out)
     for (const struct suite *suite = suites; suite->name; suite++)
         fprintf(out, "  %-18s%s\n", suite->name, suite->summary);
     fputs("  store             databases on disk, beside plain SQLite files and SQLCipher\n"
+          "  server            point selects over tcp and shm, beside SQLite without TLS and PostgreSQL\n"
           "\nOptions:\n"
           "  --quick           small sizes, one round\n"
           "  --json            JSON in place of the table\n"
@@ -48,7 +61,10 @@ void bench_usage(FILE *out)
           "\nFor store:\n"
           "  --dir FOLDER      use this folder's disk (default: the current one); a full run needs 11 GiB\n"
           "  --only PART       commits, speedtest1, open or size\n"
-          "  --sqlcipher PEER  the program that `make sqlcipher-peer` builds\n",
+          "  --sqlcipher PEER  the program that `make sqlcipher-peer` builds\n"
+          "\nFor server, which also takes --dir:\n"
+          "  --clients LIST    numbers of clients (default: 1,4,16,64,200)\n"
+          "  --postgres        also the PostgreSQL server that PGHOST and libpq's other variables name\n",
           out);
 }
 
@@ -103,14 +119,16 @@ static ss_status take_disk_option(int option, struct arguments *arguments, struc
 
 static ss_status take_option(const struct option *option, struct arguments *arguments, struct ss_error *error)
 {
-    if (strchr("esw", option->val)) {
-        arguments->memory_option = option->name;
+    for (size_t kind = 0; kind < SUITE_KINDS; kind++)
+        if (!strchr(options_of[kind], option->val))
+            arguments->stray_options[kind] = option->name;
+    if (strchr("esw", option->val))
         return take_memory_option(option->val, arguments, error);
-    }
-    if (strchr("doc", option->val)) {
-        arguments->disk_option = option->name;
+    if (strchr("doc", option->val))
         return take_disk_option(option->val, arguments, error);
-    }
+    if (option->val == 'n')
+        return server_choose_crowds(&arguments->server, optarg, error);
+    arguments->server.has_postgres |= option->val == 'p';
     arguments->quick |= option->val == 'q';
     arguments->json |= option->val == 'j';
     arguments->help |= option->val == 'h';
@@ -130,6 +148,8 @@ static ss_status parse_options(int argc, char **argv, struct arguments *argument
         { "dir", required_argument, NULL, 'd' },
         { "only", required_argument, NULL, 'o' },
         { "sqlcipher", required_argument, NULL, 'c' },
+        { "clients", required_argument, NULL, 'n' },
+        { "postgres", no_argument, NULL, 'p' },
         { "help", no_argument, NULL, 'h' },
         { 0 },
     };
@@ -166,16 +186,18 @@ static ss_status choose_cases(struct arguments *arguments, struct ss_error *erro
 
 static ss_status choose_suite(const char *name, struct arguments *arguments, struct ss_error *error)
 {
-    arguments->on_disk = strcasecmp(name, "store") == 0;
+    arguments->kind = strcasecmp(name, "store") == 0    ? SUITE_STORE
+                      : strcasecmp(name, "server") == 0 ? SUITE_SERVER
+                                                        : SUITE_IN_MEMORY;
     for (const struct suite *suite = suites; suite->name; suite++)
         if (strcasecmp(name, suite->name) == 0)
             arguments->plan.suite = suite;
-    if (!arguments->plan.suite && !arguments->on_disk) {
+    if (!arguments->plan.suite && arguments->kind == SUITE_IN_MEMORY) {
         ss_fail(error, SS_INVALID, "name one of the suites");
         return SS_INVALID;
     }
 
-    const char *stray = arguments->on_disk ? arguments->memory_option : arguments->disk_option;
+    const char *stray = arguments->stray_options[arguments->kind];
     return stray ? ss_fail(error, SS_INVALID, "--%s is not an option of %s", stray, name) : SS_OK;
 }
 
@@ -192,9 +214,9 @@ static ss_status parse_arguments(int argc, char **argv, struct arguments *argume
         return SS_INVALID;
     if (!plan->repeats)
         plan->repeats = arguments->quick ? 1 : DEFAULT_REPEATS;
-    arguments->store.repeats = plan->repeats;
-    arguments->store.quick = arguments->quick;
-    return arguments->on_disk ? SS_OK : choose_cases(arguments, error);
+    arguments->store.repeats = arguments->server.repeats = plan->repeats;
+    arguments->store.quick = arguments->server.quick = arguments->quick;
+    return arguments->kind == SUITE_IN_MEMORY ? choose_cases(arguments, error) : SS_OK;
 }
 
 static ss_status run_in_memory(const struct arguments *arguments, struct ss_error *error)
@@ -215,6 +237,15 @@ static ss_status run_in_memory(const struct arguments *arguments, struct ss_erro
     return SS_OK;
 }
 
+static ss_status run_suite(struct arguments *arguments, struct ss_error *error)
+{
+    if (arguments->kind == SUITE_STORE)
+        return store_suite_run(&arguments->store, arguments->folder, arguments->json, error);
+    if (arguments->kind == SUITE_SERVER)
+        return server_suite_run(&arguments->server, arguments->folder, arguments->json, error);
+    return run_in_memory(arguments, error);
+}
+
 int bench_main(int argc, char **argv)
 {
     struct arguments arguments = { .folder = "." };
@@ -230,9 +261,7 @@ int bench_main(int argc, char **argv)
         return 0;
     }
 
-    ss_status status = arguments.on_disk
-                           ? store_suite_run(&arguments.store, arguments.folder, arguments.json, &error)
-                           : run_in_memory(&arguments, &error);
+    ss_status status = run_suite(&arguments, &error);
     if (status)
         fprintf(stderr, "sqlshield bench: %s\n", error.message);
     return exit_status_of(status);

@@ -1,17 +1,11 @@
 #include "bench/sqlcipher.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "common/exit_status.h"
+#include "bench/child.h"
 #include "host/disk.h"
 
 enum {
@@ -19,40 +13,20 @@ enum {
     OLDEST_MAJOR_VERSION = 4
 };
 
-/* It dies with the benchmark. */
-static _Noreturn void become_peer(const char *const *arguments, pid_t parent, int output)
-{
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && dup2(output, STDOUT_FILENO) >= 0)
-        execv(arguments[0], (char *const *)arguments);
-    dprintf(output, "%s", strerror(errno));
-    _exit(EXIT_ERROR);
-}
-
-static void read_first_line(int input, char line[LINE_BYTES])
-{
-    size_t size = 0;
-
-    for (ssize_t count = 0; (count = read(input, line + size, LINE_BYTES - 1 - size)) > 0;)
-        size += (size_t)count;
-    line[size] = '\0';
-    line[strcspn(line, "\n")] = '\0';
-}
-
 static ss_status ask(const char *const *arguments, char line[LINE_BYTES], struct ss_error *error)
 {
-    int ends[2], status = 0;
-    pid_t parent = getpid();
+    FILE *output = NULL;
+    int status = 0;
+    pid_t peer = child_fork(&output);
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return disk_fail(error, "run", arguments[0]);
-
-    pid_t peer = fork();
     if (peer == 0)
-        become_peer(arguments, parent, ends[1]);
-    close_quietly(ends[1]);
-    read_first_line(ends[0], line);
-    close_quietly(ends[0]);
-    if (peer < 0 || waitpid(peer, &status, 0) != peer)
+        child_exec(arguments);
+    if (peer < 0)
+        return disk_fail(error, "run", arguments[0]);
+    line[fread(line, 1, LINE_BYTES - 1, output)] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    fclose(output);
+    if (waitpid(peer, &status, 0) != peer)
         return disk_fail(error, "run", arguments[0]);
     if (status)
         return ss_fail(error, SS_HOST, "the SQLCipher peer %s failed: %s", arguments[0],

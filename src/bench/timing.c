@@ -12,6 +12,13 @@ double seconds_now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+void sleep_for(double seconds)
+{
+    struct timespec time = { (time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds)) };
+
+    nanosleep(&time, NULL);
+}
+
 static int compare_seconds(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;

@@ -12,6 +12,7 @@ struct spread {
 };
 
 double seconds_now(void);
+void sleep_for(double seconds);
 
 struct spread spread_of(const double *seconds, size_t rounds);
 /* The median of each round's own ratio, which a change of load between rounds leaves alone. */

@@ -1,0 +1,125 @@
+/* plain_engine.c (untrusted): the baseline's workers, which take links from the board as the enclave's do. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "bench/server/plain.h"
+#include "bench/server/plain_session.h"
+#include "link/internal.h"
+
+struct seat {
+    _Atomic bool is_taken;
+    struct ring_end requests, replies;
+    struct plain_session session;
+};
+
+struct plain_engine {
+    struct engine engine;
+    const char *path;
+    struct board *board;
+    _Atomic size_t next_link;
+    _Atomic bool has_spinner;
+    struct seat seats[LINKS_MAX];
+};
+
+static bool converse(struct seat *seat, struct link_words *words)
+{
+    struct writer *output = &seat->session.output;
+
+    for (struct span span; (span = ring_readable(&seat->requests)).size;) {
+        write_bytes(&seat->session.input, span.untrusted_bytes, span.size);
+        ring_consume(&seat->requests, span.size);
+    }
+    if (!plain_session_answer(&seat->session))
+        return false;
+    writer_consume(output, link_copy_to(&seat->replies, output->bytes, output->size));
+    words->seen_written = seat->requests.position;
+    words->seen_read = output->size ? seat->replies.other : IGNORE_RING;
+    words->due = NEVER;
+    return true;
+}
+
+static bool welcome(struct plain_engine *engine, size_t link)
+{
+    struct seat *seat = &engine->seats[link];
+
+    seat->requests = (struct ring_end){ .ring = &engine->board->rings[link].requests };
+    seat->replies = (struct ring_end){ .ring = &engine->board->rings[link].replies };
+    return plain_session_open(&seat->session, engine->path);
+}
+
+static void attend(struct plain_engine *engine, size_t link)
+{
+    struct link_words *words = &engine->board->links[link];
+    struct seat *seat = &engine->seats[link];
+    uint64_t connection = words->opened;
+
+    words->attended = 1;
+    words->called = 0;
+    engine->board->pickups++;
+    if (words->hung_up == connection || engine->board->stopping ||
+        (!seat->session.db && !welcome(engine, link)) || !converse(seat, words)) {
+        plain_session_close(&seat->session);
+        words->finished = connection;
+    }
+    words->attended = 0;
+    seat->is_taken = false;
+}
+
+/* False if no link was ready. */
+static bool attend_next(struct plain_engine *engine, bool *is_spinner)
+{
+    size_t count = engine->board->link_count, link = engine->next_link;
+
+    for (size_t tried = 0; tried < count; tried++, link++) {
+        link = link < count ? link : 0;
+        if (!link_is_ready(engine->board, link) || atomic_exchange(&engine->seats[link].is_taken, true))
+            continue;
+        if (link_is_ready(engine->board, link)) {
+            atomic_store_explicit(&engine->next_link, link + 1, memory_order_relaxed);
+            if (*is_spinner)
+                engine->has_spinner = *is_spinner = false;
+            attend(engine, link);
+            return true;
+        }
+        engine->seats[link].is_taken = false;
+    }
+    return false;
+}
+
+static bool work(struct engine *base, struct shift shift)
+{
+    struct plain_engine *engine = (struct plain_engine *)base;
+    bool is_spinner = false;
+
+    for (uint32_t spins = 0; spins <= shift.idle_spins;) {
+        if (attend_next(engine, &is_spinner)) {
+            spins = 0;
+        } else if (is_spinner || (is_spinner = !atomic_exchange(&engine->has_spinner, true))) {
+            __builtin_ia32_pause();
+            spins++;
+        } else {
+            break;
+        }
+    }
+    if (is_spinner)
+        engine->has_spinner = false;
+    return false;
+}
+
+/* SQLite has synced before it replies. */
+static void settle(struct engine *engine, bool is_tick)
+{
+    (void)engine, (void)is_tick;
+}
+
+struct engine *plain_engine_create(const char *path, struct board *board)
+{
+    struct plain_engine *engine = calloc(1, sizeof *engine);
+
+    if (!engine)
+        return NULL;
+    engine->engine = (struct engine){ work, settle };
+    engine->path = path;
+    engine->board = board;
+    return &engine->engine;
+}
