@@ -67,8 +67,8 @@ static ss_status check_welcome(const struct guest *guest, struct ss_error *error
 {
     if (guest->house->untrusted_board->stopping)
         return ss_fail(error, SS_HOST, "the server is shutting down");
-    if (guest->visit.is_revoked)
-        return ss_fail(error, SS_REFUSED, "an owner has changed or removed your user: connect again");
+    if (guest->visit.dismissal)
+        return ss_fail(error, SS_REFUSED, "%s", guest->visit.dismissal);
     return SS_OK;
 }
 
@@ -79,7 +79,8 @@ static void limit_time(struct guest *guest)
     struct session *session = guest->session;
     uint64_t taken = guest->now - guest->since;
 
-    if (taken >= limits->statement_time && session->connection.db)
+    if (taken + (session->running ? session->running->milliseconds : 0) >= limits->statement_time &&
+        session->connection.db)
         ss_fail(
             &session->stop, SS_SQL,
             "the statement ran past the server's limit of %llu ms: split it up, or raise --statement-time",
@@ -225,6 +226,9 @@ static bool answer_next(struct guest *guest)
     guest->visit.state = VISIT_RUNNING;
 
     bool answered = session_answer_next(session);
+    if (session->running)
+        session->running->milliseconds += guest->now - guest->since;
+    session->running = NULL;
     guest->house->long_requests -= guest->is_long;
     guest->is_long = false;
     if (answered) {

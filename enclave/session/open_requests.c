@@ -96,7 +96,7 @@ ss_status session_start_sql(struct session *session, struct ss_error *error)
 
     ss_status status =
         connection_open_shared(&session->connection, session->database, session->cancel, sharing, error);
-    if (!status && register_listing(session->connection.db, &sessions_listing, visit))
+    if (!status && register_visits(session->connection.db, visit))
         status = explain_no_heap(error);
     if (status) {
         session_disconnect(session);

@@ -87,13 +87,16 @@ static ss_status found(struct roster *roster, const void *context, struct ss_err
     return SS_OK;
 }
 
-/* Whoever made the file may know its key and its slots, so none of them stays. */
+/* Whoever made the file may know its key and its slots, so none of them stays. Nor does their choice of mode.
+ */
 static ss_status found_afresh(struct database *database, const struct founding *founding,
                               struct ss_error *error)
 {
     static const struct secret sealed = { .kind = SLOT_SEALED };
     struct key_change change = { 0 };
 
+    if (database_set_mode(database, vme_default_mode, error))
+        return error->status;
     if (enclave_facts().can_seal)
         change = (struct key_change){ .add = &sealed, .label = "", .rotates = true, .only_added = true };
     if (roster_change(database, change, found, founding, error))

@@ -87,16 +87,40 @@ uint64_t visit_count(void)
     return count;
 }
 
+static void dismiss(struct visit *visit, const char *cause)
+{
+    visit->dismissal = cause;
+    *visit->waiter.untrusted_called = 1;
+}
+
 void visits_revoke(const char *user)
 {
     lock_acquire(&lock);
     served.roster_changes++;
     for (struct visit *visit = visits; visit; visit = visit->next)
-        if (sqlite3_stricmp(visit->user, user) == 0) {
-            visit->is_revoked = true;
-            *visit->waiter.untrusted_called = 1;
-        }
+        if (sqlite3_stricmp(visit->user, user) == 0)
+            dismiss(visit, "an owner has changed or removed your user: connect again");
     lock_release(&lock);
+}
+
+static void end_session(sqlite3_context *call, int argument_count, sqlite3_value **arguments)
+{
+    const struct visit *asking = sqlite3_user_data(call);
+    bool is_found = false;
+
+    (void)argument_count;
+    if (asking && asking->role != ROLE_OWNER) {
+        sqlite3_result_error(call, "only an owner may end a session", -1);
+        return;
+    }
+
+    bool is_id = asking && sqlite3_value_numeric_type(*arguments) == SQLITE_INTEGER;
+    lock_acquire(&lock);
+    for (struct visit *visit = visits; is_id && visit && !is_found; visit = visit->next)
+        if ((is_found = visit->id == (uint64_t)sqlite3_value_int64(*arguments)))
+            dismiss(visit, "an owner has ended your session, and any open transaction was rolled back");
+    lock_release(&lock);
+    sqlite3_result_int(call, is_found);
 }
 
 static void write_visit(struct writer *rows, const struct visit *visit, const struct visit *asking)
@@ -129,7 +153,16 @@ static ss_status list_sessions(void *context, struct writer *rows, struct ss_err
     return SS_OK;
 }
 
-const struct listing sessions_listing = {
+static const struct listing sessions_listing = {
     "sqlshield_sessions", "CREATE TABLE x(id, user, role, transport, peer, since, state, requests, is_own)",
     9, list_sessions
 };
+
+int register_visits(sqlite3 *db, struct visit *visit)
+{
+    int code = register_listing(db, &sessions_listing, visit);
+
+    return code ? code
+                : sqlite3_create_function(db, "sqlshield_end_session", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                          visit, end_session, NULL, NULL);
+}

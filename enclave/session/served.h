@@ -38,7 +38,7 @@ struct visit {
     int64_t since;
     _Atomic enum visit_state state;
     _Atomic uint64_t requests;
-    _Atomic bool is_revoked;
+    const char *_Atomic dismissal; /* why it is to end */
     bool is_listed;
     struct visit *next;
 };
@@ -58,5 +58,5 @@ uint64_t visit_count(void);
 /* After a user has been changed or removed: ends their sessions. "" stands for the recovery keys. */
 void visits_revoke(const char *user);
 
-/* Its context is the asking session's visit, or NULL within one process. */
-extern const struct listing sessions_listing;
+/* sqlshield_sessions and sqlshield_end_session. `visit` is NULL within one process. Returns SQLite's code. */
+int register_visits(sqlite3 *db, struct visit *visit);

@@ -23,7 +23,8 @@ enum {
 
 struct session_query {
     struct query query;
-    int described_at; /* SQLite's count of recompilations when the client last got its columns */
+    int described_at;      /* SQLite's count of recompilations when the client last got its columns */
+    uint64_t milliseconds; /* that a server has spent on this execution */
 };
 
 struct session {
@@ -43,6 +44,7 @@ struct session {
 
     /* The rest is for a server's session, which never blocks its thread to wait for another session. */
     struct visit *visit;
+    struct session_query *running; /* the one whose rows this request makes */
     size_t cancels_ahead;
     struct ss_error stop; /* if its status is set, why the server is cancelling the running request */
     bool is_parked;       /* the next request waits for a turn, and is to be tried again when that comes */

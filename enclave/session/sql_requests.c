@@ -149,6 +149,7 @@ static ss_status write_rows(struct session *session, struct session_query *entry
     uint64_t progress_bound = session->connection.progress + ROWS_PROGRESS;
     bool has_row = true;
 
+    session->running = entry;
     if (connection_cancelled(&session->connection))
         return cancel(&entry->query, error);
     while (has_row && output->size < size_bound && session->connection.progress < progress_bound) {
@@ -177,6 +178,8 @@ ss_status execute_statement(struct session *session, struct reader *request, str
         return malformed(error);
 
     size_t start = session->output.size;
+    (*entry)->milliseconds = 0;
+
     ss_status status = write_rows(session, *entry, error);
     return session->output.size == start ? await_turn(session, status, error) : status;
 }

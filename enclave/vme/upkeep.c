@@ -161,7 +161,8 @@ static ss_status change_keys(struct vme_file *file, const struct key_change *cha
 
     if (is_alone && file->readers > 1)
         return ss_fail(&pager->failure, SS_BUSY,
-                       "the database is in use: finish the transaction, then try again");
+                       "the database is in use: finish the transaction, then try again. With a server, "
+                       "sqlshield_sessions shows who has one");
 
     ss_status status = store_settle(store, &pager->failure);
     collect_versions(file);

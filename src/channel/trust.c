@@ -69,13 +69,14 @@ static ss_status refuse_unknown(const struct trust *trust, struct ss_error *erro
 {
     struct key_text found = fingerprint_format(trust->fingerprint);
 
-    return ss_fail(
-        error, SS_REFUSED,
-        "the server at %s is not known, so nothing was sent to it. The fingerprint of its key is\n"
-        "  %s\n"
-        "Compare that with what `sqlshield serve` printed. If they are the same, connect once with\n"
-        "  --server-key %s",
-        url_format(&trust->url).text, found.text, found.text);
+    return ss_fail(error, SS_REFUSED,
+                   "the server at %s is not known, so nothing was sent to it. The fingerprint of its key is\n"
+                   "  %s\n"
+                   "Compare that with what %s. If they are the same, connect once with\n"
+                   "  --server-key %s",
+                   url_format(&trust->url).text, found.text,
+                   trust->policy ? "an owner has from `sqlshield user claim`" : "`sqlshield serve` printed",
+                   found.text);
 }
 
 static ss_status refuse_changed(const struct trust *trust, struct ss_error *error)
@@ -105,7 +106,7 @@ ss_status trust_accept(struct trust *trust, X509 *certificate, struct ss_error *
     if (trust->policy && check_quote(trust, certificate, channel_key, error))
         return error->status;
     if (trust->pin_source == PIN_NONE)
-        return trust->policy ? SS_OK : refuse_unknown(trust, error);
+        return trust->policy && trust->only_claims ? SS_OK : refuse_unknown(trust, error);
     return memcmp(trust->pin, trust->fingerprint, FINGERPRINT_BYTES) == 0 ? SS_OK
                                                                           : refuse_changed(trust, error);
 }
@@ -117,7 +118,7 @@ void trust_remember(const struct trust *trust, char notice[SS_MESSAGE_MAX])
     struct ss_error error;
 
     *notice = '\0';
-    if (trust->pin_source == PIN_KNOWN)
+    if (trust->pin_source != PIN_GIVEN)
         return;
     known_server_recall(&trust->url, earlier, &was_known, &error);
     if (was_known && memcmp(earlier, trust->fingerprint, FINGERPRINT_BYTES) == 0)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "channel/known_servers.h"
 #include "cli/key.h"
 #include "cli/user.h"
 
@@ -43,9 +44,7 @@ static ss_status describe_database(struct client *client)
             "\nEach of these can read and change everything. Check every key with whoever should have it:");
         print_user_table(stderr, &list);
         describe_keys(&keys);
-        report("%s", client_database(client)->encrypted
-                         ? ""
-                         : "Warning: its pages are not encrypted, until PRAGMA vme_mode = 'CFI'.\n");
+        report("%s", "");
     }
     free(list.users);
     return report_outcome(client, status);
@@ -63,6 +62,17 @@ static ss_status confirm(void)
     return report_failure(SS_CANCELLED, "the database was not claimed");
 }
 
+static void pin_claimed(const struct server_info *server)
+{
+    struct ss_error error;
+    struct url url;
+
+    report("Claimed %s. Its other users connect once with --server-key %s", server->url,
+           fingerprint_format(server->fingerprint).text);
+    if (url_parse(server->url, &url, &error) || known_server_remember(&url, server->fingerprint, &error))
+        report("Warning: the server's key is not remembered: %s", error.message);
+}
+
 static ss_status claim_on(struct client *client, const struct command_line *line)
 {
     struct secret key = { 0 };
@@ -78,7 +88,7 @@ static ss_status claim_on(struct client *client, const struct command_line *line
     if (!status && !line->values[YES])
         status = confirm();
     if (!status && !(status = report_outcome(client, client_claim(client, &key)))) {
-        report("Claimed %s.", line->operands[0]);
+        pin_claimed(client_server(client));
         status = print_recovery_key(&key, line->operands[0], 0);
     }
     secret_wipe(&key);
@@ -92,7 +102,11 @@ static int claim(const struct command_line *line)
     if (!is_url(line->operands[0]))
         return report_misuse(&user_claim_operation.syntax, "give the server's URL, from your own machine");
 
-    ss_status status = open_target(line, PURPOSE_MANAGE, &client);
+    struct command_line claiming = *line;
+
+    claiming.login.only_claims = true;
+
+    ss_status status = open_target(&claiming, PURPOSE_MANAGE, &client);
 
     return exit_status_of(status ? status : close_database(client, claim_on(client, line)));
 }

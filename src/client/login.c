@@ -80,6 +80,7 @@ ss_status client_log_in(struct client *client, const struct url *url, enum purpo
 
     ss_status status = trust_load(&trust, url, login->server_key, login->policy_path, &client->error);
 
+    trust.only_claims = login->only_claims;
     if (!status)
         status = open_channel(client, &trust, login, credential->kind == CREDENTIAL_KEY);
     if (!status)

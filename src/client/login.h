@@ -13,6 +13,7 @@ struct login {
     const char *server_key; /* a fingerprint, as text */
     const char *policy_path;
     bool pins_nothing; /* the URL will not be used again */
+    bool only_claims;  /* see struct trust */
     int time_limit;    /* in milliseconds, for connecting and logging in */
 };
 

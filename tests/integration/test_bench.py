@@ -44,6 +44,10 @@ def test_the_table_has_the_chosen_engines():
         ["micro", "--dir=."],
         ["store", "--size=1"],
         ["store", "--only=x"],
+        ["store", "--postgres"],
+        ["server", "--only=open"],
+        ["server", "--clients=4,1"],
+        ["server", "--clients=0"],
     ],
 )
 def test_bad_arguments_are_usage_errors(arguments):
@@ -73,6 +77,29 @@ def test_the_store_suite_measures_every_part_and_leaves_nothing(tmp_path):
     assert answer.startswith("Verification Hash: ")
     assert all(entry["answer"] == str(entry["size"]) for entry in report["runs"] if entry["part"] == "open")
     assert [target["met"] for target in report["targets"]] == [None] * 3 + [True] * 3
+    assert not os.listdir(tmp_path)
+
+
+def test_the_server_suite_measures_every_contender_and_leaves_nothing(tmp_path):
+    report = json.loads(ok("bench", "server", "--quick", "--json", "--clients", "3"))
+    assert (report["suite"], report["postgresql"]) == ("server", None)
+    runs = {(entry["engine"], entry["transport"]): entry for entry in report["runs"]}
+    assert list(runs) == [
+        ("native", "tcp"),
+        ("sqlshield", "tcp"),
+        ("sqlshield --ecall", "tcp"),
+        ("native", "shm"),
+        ("sqlshield", "shm"),
+    ]
+    assert all(entry["clients"] == 3 and entry["seconds"] > 0 for entry in runs.values())
+    assert [("transitions" in entry) for entry in runs.values()] == [False, True, True, False, True]
+    assert {target["met"] for target in report["targets"]} == {None}
+    assert not os.listdir(tmp_path)
+
+
+def test_the_server_suite_wants_postgres_over_tcp(tmp_path):
+    done = run("bench", "server", "--quick", "--postgres", env={"PGHOST": str(tmp_path)})
+    assert done.returncode == 1 and b"TLS over TCP" in done.stderr
     assert not os.listdir(tmp_path)
 
 

@@ -279,3 +279,12 @@ def test_installing_names_the_prefix_and_keeps_a_configuration():
 def test_only_a_file_is_served():
     assert run("serve").returncode == USAGE
     assert "is a URL" in fails(ERROR, "serve", "tcp://127.0.0.1:1")
+
+
+def test_the_limit_on_a_statement_counts_all_of_its_replies():
+    endless = (
+        "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT x FROM n WHERE x % 500 = 0"
+    )
+    with Server("a.db", "--statement-time", "300ms") as server:
+        done = run(server.url, endless)
+        assert done.stdout.startswith(b"500\n") and b"limit of 300 ms" in done.stderr

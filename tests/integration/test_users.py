@@ -175,6 +175,34 @@ def test_a_database_for_absent_owners_is_claimed_and_restarted():
     assert ok("--recovery-key-file", "recovery", "home.db", "SELECT x FROM t", env=ada) == "1\n"
 
 
+def test_the_host_cannot_have_a_database_for_absent_owners_left_unencrypted():
+    with Server("a.db", "--owner", ok("user", "identity").strip(), "--vme-mode", "CFi") as server:
+        ok("user", "claim", server.url, "--yes")
+        ok(server.url, "CREATE TABLE t AS SELECT 'a telling phrase'")
+        assert ok(server.url, "PRAGMA vme_mode") == "CFI\n"
+    assert b"telling" not in b"".join(path.read_bytes() for path in Path().glob("a.db*"))
+
+
+def test_only_an_owner_ends_a_session():
+    key = ok("user", "identity", "bob.key").strip()
+    end = "SELECT sqlshield_end_session(id) FROM sqlshield_sessions WHERE user = 'bob'"
+    with Server("a.db") as server:
+        ok(server.url, ONE_ROW)
+        ok("user", "add", server.url, "bob", "--role", "writer", "--key", key)
+        assert "only an owner" in fails(ERROR, server.url, "--identity", "bob.key", end)
+        with terminal(server.url, "--identity", "bob.key") as screen:
+            screen.read_until(PROMPT)
+            screen.type("BEGIN; DELETE FROM t; SELECT 6 * 7;\r")
+            screen.read_until("42")
+            assert ok(server.url, f"{end} AND state = 'in transaction'") == "1\n"
+            assert ok(server.url, "UPDATE t SET x = 2 RETURNING x") == "2\n"
+            screen.type("COMMIT;\r")
+            screen.read_until("an owner has ended your session")
+        assert ok(server.url, "SELECT sqlshield_end_session(0), sqlshield_end_session('x')") == "0|0\n"
+        ok(server.url, "CREATE VIEW trap AS SELECT sqlshield_end_session(1)")
+        assert "unsafe use" in fails(ERROR, server.url, "SELECT * FROM trap")
+
+
 def test_a_claim_is_confirmed_on_the_terminal():
     with Server("a.db", "--owner", ok("user", "identity").strip()) as server:
         for answer, outcome in [("y", "was not claimed"), ("yes", "SQLSHIELD1-")]:

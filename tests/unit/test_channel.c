@@ -254,6 +254,7 @@ static X509 *certificate_of(uint8_t server, enum flaw flaw)
 }
 
 static char notice[SS_MESSAGE_MAX];
+static bool only_claims;
 
 static ss_status visit(uint8_t server, enum flaw flaw, const char *pin, const char *policy)
 {
@@ -261,6 +262,7 @@ static ss_status visit(uint8_t server, enum flaw flaw, const char *pin, const ch
     struct trust trust;
 
     assert_ok(trust_load(&trust, url_of(URL), pin, policy, &error));
+    trust.only_claims = only_claims;
 
     ss_status status = trust_accept(&trust, certificate, &error);
 
@@ -285,9 +287,21 @@ TEST(an_unknown_server_is_refused_until_it_is_pinned)
     assert_ok(visit(1, NO_QUOTE, NULL, NULL));
 }
 
+TEST(a_quote_stands_in_for_a_pin_only_to_claim)
+{
+    assert_int_equal(visit(1, SOUND, NULL, "policy"), SS_REFUSED);
+    assert_contains(error.message, "user claim");
+    only_claims = true;
+    assert_int_equal(visit(1, SOUND, NULL, NULL), SS_REFUSED);
+    assert_int_equal(visit(1, NO_QUOTE, NULL, "policy"), SS_REFUSED);
+    assert_ok(visit(1, SOUND, NULL, "policy"));
+    only_claims = false;
+    assert_int_equal(recall(URL), -1);
+}
+
 TEST(a_changed_key_is_refused_until_it_is_given)
 {
-    assert_ok(visit(1, SOUND, NULL, "policy"));
+    assert_ok(visit(1, SOUND, pin_of(1), "policy"));
     assert_contains(notice, "attested");
     assert_int_equal(visit(2, SOUND, NULL, NULL), SS_REFUSED);
     assert_int_equal(visit(2, SOUND, NULL, "policy"), SS_REFUSED);
@@ -318,6 +332,7 @@ int main(void)
         HOME_TEST(what_a_user_wrote_is_read_and_kept),
         HOME_TEST(concurrent_writers_lose_no_line),
         HOME_TEST(an_unknown_server_is_refused_until_it_is_pinned),
+        HOME_TEST(a_quote_stands_in_for_a_pin_only_to_claim),
         HOME_TEST(a_changed_key_is_refused_until_it_is_given),
         HOME_TEST(no_pin_makes_up_for_a_quote_or_a_signature),
     };
