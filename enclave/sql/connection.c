@@ -13,6 +13,8 @@ enum {
     PATTERN_BYTES_MAX = 5000 /* LIKE and GLOB recurse on each wildcard */
 };
 
+static const char CLIENT_DATA[] = "connection";
+
 /* A temporary database, which VACUUM attaches too, is paged like the main one. SQLite would keep ':memory:'
  * in its heap, so a name that it does not show here, which might be that one, is refused as well. */
 static int authorize_attach(struct connection *connection, const char *file)
@@ -32,6 +34,17 @@ static int authorize_attach(struct connection *connection, const char *file)
     return SQLITE_DENY;
 }
 
+/* SQLite keeps these out of triggers and views, but FTS4 calls its `uncompress` from a statement of its own.
+ */
+static int authorize_function(struct connection *connection, const char *name)
+{
+    if (!connection->vfs.sharing.writing || !statement_depth ||
+        (sqlite3_stricmp(name, "sha3_query") != 0 && sqlite3_strlike("sqlshield%", name, 0) != 0))
+        return SQLITE_OK;
+    ss_fail(&connection->denial, SS_SQL, "on a server, %s can only be called directly", name);
+    return SQLITE_DENY;
+}
+
 static int authorize(void *context, int action, const char *first, const char *second, const char *schema,
                      const char *trigger)
 {
@@ -42,7 +55,21 @@ static int authorize(void *context, int action, const char *first, const char *s
         return pragma_authorize(connection, schema, first, second);
     if (action == SQLITE_ATTACH)
         return authorize_attach(connection, first);
+    if (action == SQLITE_FUNCTION)
+        return authorize_function(connection, second);
     return SQLITE_OK;
+}
+
+struct connection *connection_of(sqlite3 *db)
+{
+    return sqlite3_get_clientdata(db, CLIENT_DATA);
+}
+
+bool connection_is_served(sqlite3 *db)
+{
+    const struct connection *connection = connection_of(db);
+
+    return connection && connection->vfs.sharing.writing;
 }
 
 bool connection_cancelled(const struct connection *connection)
@@ -84,9 +111,11 @@ ss_status connection_open_shared(struct connection *connection, struct database 
                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
         (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
+        (code = sqlite3_set_clientdata(connection->db, CLIENT_DATA, connection, NULL)) ||
         (code = register_functions(connection->db)) ||
-        (code = register_listing(connection->db, &stats_listing, database)) ||
-        (code = register_listing(connection->db, &violations_listing, database)) ||
+        (code = register_public_listing(connection->db, &stats_listing, database)) ||
+        (code = (sharing.writing ? register_listing : register_public_listing)(
+             connection->db, &violations_listing, &connection->vfs)) ||
         (code = sharing.writing ? sqlite3_busy_handler(connection->db, on_busy, connection)
                                 : sqlite3_busy_timeout(connection->db, (int)connection->patience))) {
         ss_status status = connection_explain(connection, code, error);

@@ -20,6 +20,9 @@ struct connection {
     bool would_wait;   /* the last call failed where SQLite would have waited */
 };
 
+/* How many statements are running on this thread, one within another. sqlite_guard.h counts them. */
+extern _Thread_local unsigned statement_depth;
+
 /* While `cancel` is requested, statements fail with SS_CANCELLED.
  * A connection must not move once it is open. */
 ss_status connection_open(struct connection *connection, struct database *database, struct cancel *cancel,
@@ -29,6 +32,9 @@ ss_status connection_open_shared(struct connection *connection, struct database 
 /* After its statements. Harmless on all zeroes, which it leaves behind. */
 void connection_close(struct connection *connection);
 
+/* NULL for a handle that was not opened here. */
+struct connection *connection_of(sqlite3 *db);
+bool connection_is_served(sqlite3 *db);
 bool connection_cancelled(const struct connection *connection);
 /* Before each call that runs or compiles SQL: forgets the last one's failure, and bounds the stack. */
 void connection_begin_call(struct connection *connection);

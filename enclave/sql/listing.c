@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "common/heap.h"
+#include "sql/connection.h"
 
 struct source {
     const struct listing *listing;
     void *context;
+    bool is_public;
 };
 
 struct table {
@@ -14,9 +16,10 @@ struct table {
     const struct source *source;
 };
 
+/* A statement can have thousands, so they and their rows are in SQLite's memory, which sessions pay for. */
 struct cursor {
     sqlite3_vtab_cursor base;
-    struct writer rows;
+    void *rows;
     struct reader rest;
     struct value row[LISTING_COLUMNS_MAX];
     sqlite3_int64 rowid;
@@ -32,6 +35,8 @@ static int table_connect(sqlite3 *db, void *source, int count, const char *const
     if (!table)
         return code ? code : SQLITE_NOMEM;
     table->source = source;
+    if (!table->source->is_public)
+        sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
     *vtab = &table->base;
     return SQLITE_OK;
 }
@@ -52,14 +57,16 @@ static int table_plan(sqlite3_vtab *vtab, sqlite3_index_info *plan)
 static int cursor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **cursor)
 {
     (void)vtab;
-    *cursor = heap_zeroed(sizeof(struct cursor));
-    return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+    if (!(*cursor = sqlite3_malloc64(sizeof(struct cursor))))
+        return SQLITE_NOMEM;
+    memset(*cursor, 0, sizeof(struct cursor));
+    return SQLITE_OK;
 }
 
 static int cursor_close(sqlite3_vtab_cursor *base)
 {
-    writer_free(&((struct cursor *)base)->rows);
-    heap_free(base);
+    sqlite3_free(((struct cursor *)base)->rows);
+    sqlite3_free(base);
     return SQLITE_OK;
 }
 
@@ -73,23 +80,44 @@ static int cursor_next(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
+static int keep_rows(struct cursor *cursor, const struct writer *rows)
+{
+    sqlite3_free(cursor->rows);
+    if (!(cursor->rows = rows->failed ? NULL : sqlite3_malloc64(rows->size + 1)))
+        return SQLITE_NOMEM;
+    if (rows->size)
+        memcpy(cursor->rows, rows->bytes, rows->size);
+    cursor->rest = reader_of(cursor->rows, rows->size);
+    cursor->rowid = 0;
+    return cursor_next(&cursor->base);
+}
+
+/* SQLite takes the statement with which a full-text table reads its `content` for a direct one. */
+static ss_status list_rows(const struct source *source, struct writer *rows, struct ss_error *error)
+{
+    if (!source->is_public && statement_depth > 1)
+        return ss_fail(error, SS_SQL,
+                       "%s cannot be read through another table or a function: query it directly",
+                       source->listing->name);
+    return source->listing->list(source->context, rows, error);
+}
+
 static int cursor_start(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int count,
                         sqlite3_value **arguments)
 {
-    struct cursor *cursor = (struct cursor *)base;
-    const struct source *source = ((struct table *)base->pVtab)->source;
+    struct writer rows = { 0 };
     struct ss_error error;
+    int code = SQLITE_ERROR;
 
     (void)plan, (void)plan_text, (void)count, (void)arguments;
-    writer_rewind(&cursor->rows, 0);
-    if (source->listing->list(source->context, &cursor->rows, &error)) {
+    if (list_rows(((struct table *)base->pVtab)->source, &rows, &error)) {
         sqlite3_free(base->pVtab->zErrMsg);
         base->pVtab->zErrMsg = sqlite3_mprintf("%s", error.message);
-        return SQLITE_ERROR;
+    } else {
+        code = keep_rows((struct cursor *)base, &rows);
     }
-    cursor->rest = reader_of(cursor->rows.bytes, cursor->rows.size);
-    cursor->rowid = 0;
-    return cursor->rows.failed ? SQLITE_NOMEM : cursor_next(base);
+    writer_free(&rows);
+    return code;
 }
 
 static int cursor_at_end(sqlite3_vtab_cursor *base)
@@ -114,7 +142,7 @@ static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-int register_listing(sqlite3 *db, const struct listing *listing, void *context)
+static int register_source(sqlite3 *db, struct source wanted)
 {
     static const sqlite3_module module = {
         .xConnect = table_connect,
@@ -132,8 +160,18 @@ int register_listing(sqlite3 *db, const struct listing *listing, void *context)
 
     if (!source)
         return SQLITE_NOMEM;
-    *source = (struct source){ listing, context };
-    return sqlite3_create_module_v2(db, listing->name, &module, source, heap_free);
+    *source = wanted;
+    return sqlite3_create_module_v2(db, wanted.listing->name, &module, source, heap_free);
+}
+
+int register_listing(sqlite3 *db, const struct listing *listing, void *context)
+{
+    return register_source(db, (struct source){ listing, context, .is_public = false });
+}
+
+int register_public_listing(sqlite3 *db, const struct listing *listing, void *context)
+{
+    return register_source(db, (struct source){ listing, context, .is_public = true });
 }
 
 void list_text(struct writer *rows, const char *text)

@@ -17,11 +17,13 @@ struct listing {
     ss_status (*list)(void *context, struct writer *rows, struct ss_error *error);
 };
 
-/* Their context is a database. */
-extern const struct listing stats_listing, violations_listing;
+extern const struct listing stats_listing;      /* its context is a database */
+extern const struct listing violations_listing; /* its context is a vfs */
 
-/* A SQLite result code. */
+/* These give a SQLite result code. Only the session's own statements can read the first kind, since what is
+ * in the schema may be another user's work. */
 int register_listing(sqlite3 *db, const struct listing *listing, void *context);
+int register_public_listing(sqlite3 *db, const struct listing *listing, void *context);
 
 void list_text(struct writer *rows, const char *text);
 void list_number(struct writer *rows, int64_t number);

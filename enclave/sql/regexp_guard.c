@@ -66,11 +66,16 @@ static void guarded(sqlite3_context *context, int count, sqlite3_value **argumen
         compile_and_match(context, count, arguments);
 }
 
+static void guarded_and_stoppable(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    call_stoppably(guarded, context, count, arguments);
+}
+
 /* regexp and regexpi are one function, told apart by `data`. */
 int regexp_create_function(sqlite3 *db, const char *name, int count, int flags, void *data,
                            sql_function *function, sql_function *step,
                            void (*final)(sqlite3_context *context))
 {
     unguarded = function;
-    return sqlite3_create_function(db, name, count, flags, data, guarded, step, final);
+    return sqlite3_create_function(db, name, count, flags, data, guarded_and_stoppable, step, final);
 }

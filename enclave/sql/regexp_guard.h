@@ -5,7 +5,7 @@
 
 #include <sqlite3.h>
 
-typedef void sql_function(sqlite3_context *context, int count, sqlite3_value **arguments);
+#include "sql/stoppable.h"
 
 int regexp_create_function(sqlite3 *db, const char *name, int count, int flags, void *data,
                            sql_function *function, sql_function *step,
@@ -17,4 +17,6 @@ void *regexp_resize(void *block, sqlite3_uint64 size);
 #define sqlite3_create_function regexp_create_function
 #define sqlite3_malloc(size) regexp_resize(NULL, size)
 #define sqlite3_realloc64 regexp_resize
+/* A match ends when it has no state left. */
+#define re_add_state(set, state) STOP_BEFORE(pRe->nState, set, re_add_state(set, state), (void)0)
 #endif

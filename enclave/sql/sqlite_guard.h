@@ -1,6 +1,7 @@
-/* sqlite_guard.h (trusted): included ahead of sqlite3.c, to bound its recursion and to keep addresses out of
- * EXPLAIN, without changing it. Each macro below has the name of one of SQLite's functions and replaces the
- * calls of it, where SQLite's own types and functions are in scope.
+/* sqlite_guard.h (trusted): included ahead of sqlite3.c, to bound its recursion, stop its costly functions,
+ * protect our tables and keep addresses out of EXPLAIN, without changing it. Each macro below has the name of
+ * one of SQLite's functions and replaces the calls of it, where SQLite's own types and functions are in
+ * scope.
  *
  * Past the floor that sql_limit_stack sets, allocations fail, which ends most recursions. Those here allocate
  * nothing, and SQLite's limit on the height of expressions does not hold them: it overlooks COLLATE, BETWEEN,
@@ -9,25 +10,11 @@
  * every other cycle of calls. */
 #pragma once
 
-#include "sql/stack.h"
+#include <string.h>
 
-/* A declaration is told from a call by its parameter `probe`, which starts with a type, and is left alone. */
-#define STARTS_WITH_const ~, LEAVE_ALONE,
-#define STARTS_WITH_int ~, LEAVE_ALONE,
-#define STARTS_WITH_u32 ~, LEAVE_ALONE,
-#define STARTS_WITH_Bitmask ~, LEAVE_ALONE,
-#define STARTS_WITH_Expr ~, LEAVE_ALONE,
-#define STARTS_WITH_Fts5Config ~, LEAVE_ALONE,
-#define STARTS_WITH_Op ~, LEAVE_ALONE,
-#define STARTS_WITH_Select ~, LEAVE_ALONE,
-#define STARTS_WITH_SrcItem ~, LEAVE_ALONE,
-#define STARTS_WITH_SrcList ~, LEAVE_ALONE,
-#define STARTS_WITH_yyParser ~, LEAVE_ALONE,
-#define LEAVE_ALONE(call, by) call
-#define SUBSTITUTE(call, by) by
-#define SECOND(first, second, ...) second
-#define SECOND_ONCE_EXPANDED(...) SECOND(__VA_ARGS__)
-#define REPLACE(probe, call, by) SECOND_ONCE_EXPANDED(STARTS_WITH_##probe, SUBSTITUTE, ~)(call, by)
+#include "sql/replace.h"
+#include "sql/stack.h"
+#include "sql/stoppable.h"
 
 #define FAIL_IF(condition, probe, call, failure)                                                             \
     REPLACE(probe, call, ((condition) ? (stack_exhausted = true, failure) : call))
@@ -100,6 +87,58 @@ static _Thread_local struct sqlite3 *compiling;
 #define jsonTranslateBlobToPrettyText(pretty, i)                                                             \
     FAIL_IF(stack_is_low(), i, jsonTranslateBlobToPrettyText(pretty, i),                                     \
             JSON_TEXT_FAILURE((pretty)->pParse, (pretty)->pOut))
+
+/* Functions whose cost is the product of their arguments' sizes (stoppable.h). */
+
+#define fts5ApiCallback(...) STOPPABLE(fts5ApiCallback, __VA_ARGS__)
+#define instrFunc(...) STOPPABLE(instrFunc, __VA_ARGS__)
+#define jsonPatchFunc(...) STOPPABLE(jsonPatchFunc, __VA_ARGS__)
+#define likeFunc(...) STOPPABLE(likeFunc, __VA_ARGS__)
+#define replaceFunc(...) STOPPABLE(replaceFunc, __VA_ARGS__)
+#define trimFunc(...) STOPPABLE(trimFunc, __VA_ARGS__)
+#define unhexFunc(...) STOPPABLE(unhexFunc, __VA_ARGS__)
+
+#define memcmp(a, b, size) (IS_IN_STOPPABLE && stops_before(size) ? 1 : memcmp(a, b, size))
+#define fts5SnippetScore(api, ...)                                                                           \
+    STOP_BEFORE(nInst, api, fts5SnippetScore(api, __VA_ARGS__), SQLITE_INTERRUPT)
+#define strContainsChar(set, size, c) STOP_BEFORE(size, set, strContainsChar(set, size, c), 0)
+#define patternCompare(pattern, text, ...)                                                                   \
+    REPLACE_UNLESS_CAST(                                                                                     \
+        text, patternCompare(pattern, text, __VA_ARGS__),                                                    \
+        (stops_before(256) ? SQLITE_NOWILDCARDMATCH : patternCompare(pattern, text, __VA_ARGS__)))
+/* Only in jsonMergePatch, which may move all of its target after each comparison. */
+#define STARTS_WITH_nKey ~, LEAVE_ALONE,
+#define jsonLabelCompare(label, size, ...)                                                                   \
+    REPLACE(size, jsonLabelCompare(label, size, __VA_ARGS__), ({                                             \
+                if (stops_before(size + pTarget->nBlob / 64))                                                \
+                    return JSON_MERGE_BADPATCH;                                                              \
+                jsonLabelCompare(label, size, __VA_ARGS__);                                                  \
+            }))
+
+/* Our tables (listing.h). The authorizer is not told a table's new name, nor who runs a statement. */
+
+_Thread_local unsigned statement_depth;
+bool connection_is_served(struct sqlite3 *db);
+
+#define sqlite3VdbeExec(program)                                                                             \
+    REPLACE(program, sqlite3VdbeExec(program), ({                                                            \
+                statement_depth++;                                                                           \
+                int code = sqlite3VdbeExec(program);                                                         \
+                statement_depth--;                                                                           \
+                code;                                                                                        \
+            }))
+/* What a schema has already is still read, altered and vacuumed. */
+#define HIDES_OUR_TABLE(db, parse, name)                                                                     \
+    (!(db)->init.busy && !(parse)->eParseMode && !((db)->mDbFlags & DBFLAG_Vacuum) &&                        \
+     sqlite3StrNICmp(name, "sqlshield_", 10) == 0 && sqlite3HashFind(&(db)->aModule, name) &&                \
+     connection_is_served(db))
+#define sqlite3CheckObjectName(parse, name, ...)                                                             \
+    REPLACE(                                                                                                 \
+        name, sqlite3CheckObjectName(parse, name, __VA_ARGS__),                                              \
+        (HIDES_OUR_TABLE(parse->db, parse, name)                                                             \
+             ? (sqlite3ErrorMsg(parse, "%s is one of the server's own tables: choose another name", name),   \
+                SQLITE_ERROR)                                                                                \
+             : sqlite3CheckObjectName(parse, name, __VA_ARGS__)))
 
 /* EXPLAIN would print the address of a virtual table and, for an integrity check, the bytes of a pointer. */
 #define sqlite3VdbeDisplayP4(db, op)                                                                         \

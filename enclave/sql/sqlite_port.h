@@ -15,3 +15,12 @@
 
 struct tm *trusted_localtime(const time_t *time, struct tm *local);
 #define localtime_r trusted_localtime
+
+/* ext/misc/decimal.c calls nothing as it multiplies, so it can stop only between two multiplications. */
+#include "stoppable.h"
+
+#define decimalMulFunc(...) STOPPABLE(decimalMulFunc, __VA_ARGS__)
+#define decimalPow2Func(...) STOPPABLE(decimalPow2Func, __VA_ARGS__)
+#define decimalMul(a, b)                                                                                     \
+    REPLACE(a, decimalMul(a, b),                                                                             \
+            (a && b && stops_before_multiplying(a->nDigit, b->nDigit) ? (void)0 : decimalMul(a, b)))

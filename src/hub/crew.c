@@ -39,7 +39,7 @@ static void *work_when_sent(void *argument)
     struct crew *crew = &hub->crew;
 
     while (!crew->is_dismissed) {
-        if (sem_wait(&crew->orders) != 0)
+        if (sem_wait(&crew->orders) != 0 || crew->is_dismissed)
             continue;
         while (!crew->is_dismissed && work_a_shift(hub))
             pump_wake(hub);
@@ -49,7 +49,7 @@ static void *work_when_sent(void *argument)
     return NULL;
 }
 
-/* A stream of orders does not put off the tick. */
+/* A stream of orders does not put off the tick. It outlasts the workers, in case one never comes out. */
 static void *settle_when_asked(void *argument)
 {
     struct hub *hub = argument;
@@ -60,7 +60,7 @@ static void *settle_when_asked(void *argument)
         struct timespec limit = timespec_of(tick);
 
         sem_clockwait(&crew->settle_orders, CLOCK_MONOTONIC, &limit);
-        if (crew->is_dismissed)
+        if (crew->is_dismissed && !crew->inside)
             return NULL;
 
         uint64_t now = clock_now();
@@ -100,9 +100,10 @@ void crew_dismiss(struct crew *crew)
     crew->is_dismissed = true;
     for (unsigned i = 0; i < crew->worker_count; i++)
         sem_post(&crew->orders);
-    sem_post(&crew->settle_orders);
     while (crew->worker_count > 0)
         pthread_join(crew->workers[--crew->worker_count], NULL);
+    crew->inside = 0;
+    sem_post(&crew->settle_orders);
     if (crew->has_settler)
         pthread_join(crew->settler, NULL);
     crew->has_settler = false;

@@ -4,9 +4,13 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <unistd.h>
 
 #include "channel/known_servers.h"
+#include "common/exit_status.h"
 #include "host/disk.h"
+#include "host/thread.h"
+#include "link/clock.h"
 #include "serve/endpoint.h"
 #include "serve/engine.h"
 #include "serve/exposure.h"
@@ -14,7 +18,8 @@
 
 enum {
     SPARE_LINKS = LINKS_MAX - CONNECTIONS_MAX,
-    PRIVATE_NAME_BYTES = 12
+    PRIVATE_NAME_BYTES = 12,
+    STOP_SECONDS = 10
 };
 
 struct server {
@@ -119,6 +124,33 @@ static void announce(const struct server *server)
     clearerr(stdout); /* nobody has to be reading */
 }
 
+static void *stop_hub(void *hub)
+{
+    hub_stop(hub);
+    return NULL;
+}
+
+/* With a worker inside, the database cannot be closed. It is left as by a crash, but the hub has gone on
+ * settling long after its last reply, so nothing that was acknowledged is lost. */
+static void stop_hub_or_exit(struct server *server)
+{
+    struct timespec limit = timespec_of(clock_now() + STOP_SECONDS * SECOND);
+    struct ss_error unreported;
+    pthread_t stopper;
+
+    if (thread_start(&stopper, "stopper", stop_hub, server->hub, &unreported)) {
+        hub_stop(server->hub);
+    } else if (pthread_clockjoin_np(stopper, NULL, CLOCK_MONOTONIC, &limit) != 0) {
+        report_failure(
+            SS_HOST,
+            "a statement or the disk is still busy after %d seconds, so the server ends without closing the "
+            "database. Keep any -log file beside it: it holds the latest commits",
+            STOP_SECONDS);
+        server_record_release(&server->handover.record);
+        _exit(exit_status_of(SS_HOST));
+    }
+}
+
 static ss_status run_hub(struct server *server)
 {
     struct local_server local = { url_format(&server->private_url), fingerprint_format(server->fingerprint) };
@@ -138,7 +170,7 @@ static ss_status run_hub(struct server *server)
         endpoint_run(server->metrics_listener, server->hub, server->stop_signals);
         unpin_picked_ports(server);
     }
-    hub_stop(server->hub);
+    stop_hub_or_exit(server);
     return status;
 }
 

@@ -107,7 +107,7 @@ ss_status command_violations(struct shell *shell, char **arguments)
     if (path)
         return print_events(&shell->output, shell->output.mode->print == print_json, path, 0);
     report(client_server(shell->client)
-               ? "The violation log is on the server's host. Query it as sqlshield_violations."
+               ? "The violation log is on the server's host. An owner can query it as sqlshield_violations."
                : "The violation log is about files, and this database is in memory.");
     return SS_OK;
 }
