@@ -224,9 +224,18 @@ static ss_status stop(struct ss_error *error)
     is_running = has_asked_to_settle = false;
 
     struct database *database = served_end();
-    ss_status status = database ? database_close_telling(database, error) : SS_OK;
+    if (!database)
+        return SS_OK;
+
+    /* It may have died since the last settling. */
+    const struct ss_error *death = vme_cause_of_death(database->file);
+    struct ss_error unreported;
+    if (death)
+        *error = *death;
+
+    ss_status status = database_close_telling(database, death ? &unreported : error);
     heap_free(database);
-    return status;
+    return death ? error->status : status;
 }
 
 uint32_t ecall_server_stop(char *text, size_t capacity)

@@ -46,6 +46,7 @@ static int read_ring(BIO *bio, char *to, size_t capacity, size_t *size)
         ring_consume(&tls->requests, span.size);
     }
     tls->allowance -= *size;
+    tls->awaits_bytes = !*size;
     return *size > 0;
 }
 
@@ -132,11 +133,13 @@ void tls_close(struct tls *tls)
     ERR_clear_error();
 }
 
-/* SSL_get_error would go by the thread's error queue, which other sessions share. */
+/* SSL_get_error would go by the thread's error queue, which other sessions share. SSL_want_read is also true
+ * after a forged record of the handshake. */
 static bool succeeded(struct tls *tls, int result)
 {
-    tls->failed |= tls->requests.broken || tls->replies.broken ||
-                   (result <= 0 && !SSL_want_read(tls->ssl) && !SSL_want_write(tls->ssl));
+    bool waits = SSL_want_write(tls->ssl) || (SSL_want_read(tls->ssl) && tls->awaits_bytes);
+
+    tls->failed |= tls->requests.broken || tls->replies.broken || (result <= 0 && !waits);
     return result > 0 && !tls->failed;
 }
 

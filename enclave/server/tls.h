@@ -13,7 +13,8 @@ struct tls {
     struct ring_end requests, replies;
     size_t allowance;   /* what may still be read of the ring, so that no client keeps a worker to itself */
     uint64_t rekeys_at; /* a count of bytes */
-    bool awaits_room;   /* in the ring of replies */
+    bool awaits_bytes;
+    bool awaits_room; /* in the ring of replies */
     bool failed;
 };
 

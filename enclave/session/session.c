@@ -38,6 +38,10 @@ struct session *session_create(struct cancel *cancel, struct visit *visit)
 
 void session_disconnect(struct session *session)
 {
+    /* Finalizing a write that has rows left would commit it. */
+    if (session->connection.db)
+        sqlite3_interrupt(session->connection.db);
+    end_interrupted_queries(session);
     for (size_t i = 0; i < SESSION_QUERIES_MAX; i++) {
         if (session->queries[i])
             query_finalize(&session->queries[i]->query);
@@ -54,10 +58,6 @@ void session_end(struct session *session, const struct ss_error *cause)
 {
     struct ss_error unreported;
 
-    /* Finalizing a write that has rows left would commit it. */
-    if (session->connection.db)
-        sqlite3_interrupt(session->connection.db);
-    end_interrupted_queries(session);
     session_disconnect(session);
     session_close_database(session, &unreported);
     if (session->visit) {
