@@ -74,4 +74,6 @@ class Server:
     def __exit__(self, failure, *_):
         was_running = self.process.returncode is None
         status = self.stop()
+        if failure:
+            print(self.log())
         assert failure or not was_running or status == 0, f"status {status}: {self.log()}"
