@@ -1,40 +1,19 @@
 /* Every ECALL as a hostile host would make it, and a lie in every OCALL's answer. The tests run in order,
  * because an enclave starts only once. */
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "bench/workload/workload.h"
-#include "host/backend.h"
 #include "support/fake_host.h"
+#include "support/hostile.h"
 #include "support/sql.h"
 
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
-#define PRODUCT(name, ...) ECALL(IMAGE_PRODUCT, name, __VA_ARGS__)
 #define BENCH(name, ...) ECALL(IMAGE_BENCH, name, __VA_ARGS__)
-#define KERNEL_ADDRESS ((void *)0xffff800000000000)
 #define FILL "CREATE TABLE t AS SELECT value AS n, zeroblob(3000) FROM generate_series(1, 2000)"
 
 static const uint64_t not_cancelled;
 static _Alignas(8) _Thread_local uint8_t output[1 << 17];
 static _Thread_local size_t taken, given;
-
-/* An address in the enclave's code, or NULL where there is no enclave. */
-static uint8_t *enclave_address(void)
-{
-    uint8_t *address = NULL;
-#ifdef SQLSHIELD_SGX
-    FILE *maps = fopen("/proc/self/maps", "r");
-    char line[512];
-
-    while (!address && fgets(line, sizeof line, maps))
-        if (strstr(line, " r-x") && (strstr(line, "sgx_enclave") || !strpbrk(line, "/[")))
-            address = (uint8_t *)strtoull(line, NULL, 16);
-    fclose(maps);
-    assert_non_null(address);
-#endif
-    return address;
-}
 
 static ss_status exchange(uint64_t id, const void *input, size_t size)
 {
