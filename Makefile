@@ -3,6 +3,7 @@
 # make demo       installs what is missing, builds, and shows the product at work
 # make test       installs what is missing, builds, and runs every test
 # make test-rdma  the same for rdma://, on Soft-RoCE in QEMU
+# make test-threads   the tests in which threads meet, under ThreadSanitizer
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in

@@ -1,0 +1,15 @@
+# make test-threads: the tests in which threads meet, under ThreadSanitizer. The first race ends a program.
+
+THREADED_PROGRAMS := $(TRANSPORT_TESTS) $(addprefix $(BUILD)/tests/,simulation/test_held_threads \
+	simulation/test_group_commit boundary/test_hostile_host boundary/test_hostile_board)
+THREADED_SCRIPTS := $(patsubst %,tests/integration/test_server_%.py,concurrency bank)
+
+.PHONY: test-threads run-threaded-tests
+test-threads:
+	@scripts/install-packages build test
+	@$(MAKE) SGX_MODE= SANITIZE=thread BUILD=build/software-threads run-threaded-tests
+
+run-threaded-tests: export TSAN_OPTIONS := halt_on_error=1 second_deadlock_stack=1
+run-threaded-tests: $(THREADED_PROGRAMS) $(BUILD)/sqlshield
+	@failed=0; for program in $(THREADED_PROGRAMS); do echo $$program; $$program || failed=1; done; exit $$failed
+	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) $(PYTEST) -q $(THREADED_SCRIPTS)
