@@ -23,4 +23,4 @@ struct tm *trusted_localtime(const time_t *time, struct tm *local);
 #define decimalPow2Func(...) STOPPABLE(decimalPow2Func, __VA_ARGS__)
 #define decimalMul(a, b)                                                                                     \
     REPLACE(a, decimalMul(a, b),                                                                             \
-            (a && b && stops_before_multiplying(a->nDigit, b->nDigit) ? (void)0 : decimalMul(a, b)))
+            ((a) && (b) && stops_before_multiplying((a)->nDigit, (b)->nDigit) ? (void)0 : decimalMul(a, b)))

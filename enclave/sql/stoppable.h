@@ -54,4 +54,4 @@ static inline void call_stoppably(sql_function *function, struct sqlite3_context
     }                                                                                                        \
     static void stoppable_##name(__VA_ARGS__)
 #define IS_IN_STOPPABLE (__builtin_strncmp(__func__, "stoppable_", 10) == 0)
-#define STOP_BEFORE(work, probe, call, answer) REPLACE(probe, call, (stops_before(work) ? answer : call))
+#define STOP_BEFORE(work, probe, call, answer) REPLACE(probe, call, (stops_before(work) ? (answer) : (call)))
