@@ -158,8 +158,8 @@ static size_t spin_for_link(uint32_t spins)
 
     if (link < LINKS_MAX || atomic_exchange(&has_spinner, true))
         return link;
-    while (spins-- && (link = take_ready_link()) == LINKS_MAX)
-        __builtin_ia32_pause();
+    while (spins && (link = take_ready_link()) == LINKS_MAX)
+        spins = spin_once(house.untrusted_board, spins);
     has_spinner = false;
     return link;
 }

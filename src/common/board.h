@@ -86,7 +86,16 @@ static inline bool link_is_ready(const struct board *board, size_t index)
 
 /* What ecall_server_work takes. */
 struct shift {
-    uint32_t
-        idle_spins;     /* how often to look at every link in vain before leaving; one worker spins at most */
-    uint32_t links_max; /* how many to serve before leaving; 0 for no bound */
+    uint32_t idle_spins; /* how many links to look at in vain before leaving; one worker spins at most */
+    uint32_t links_max;  /* how many to serve before leaving; 0 for no bound */
 };
+
+/* Pauses after a look at every link, and returns what is left of the spins. The pause counts as five links.
+ */
+static inline uint32_t spin_once(const struct board *board, uint32_t spins)
+{
+    uint64_t cost = 5 + (uint64_t)(uint16_t)board->link_count;
+
+    __builtin_ia32_pause();
+    return spins > cost ? (uint32_t)(spins - cost) : 0;
+}

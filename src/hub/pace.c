@@ -3,11 +3,10 @@
 #include "link/clock.h"
 
 /* A worker's spin doubles each time that work comes just after it has left, and so grows to bridge the gaps
- * of a steady load. A sweep's cost turns that time into a count. */
+ * of a steady load. The cost of a look at a link turns that time into a count. */
 #define SPIN_MIN (50 * MICROSECOND)
 #define SPIN_MAX (4 * MILLISECOND)
-#define SWEEP_TIME 20
-#define SWEEP_TIME_A_LINK 4
+#define LOOK_TIME 4
 
 /* After it last moved something, the pump polls for so long. Then each nap is a share of the time that has
  * passed, which is all that it can add to a statement's. */
@@ -26,8 +25,9 @@
 #define BACKLOG_TIME (2 * MILLISECOND)
 #define SLOW_REQUEST (100 * MICROSECOND)
 
-/* Other programs have the cores if most of a sample went in long yields, with few requests to show for it. */
-#define SAMPLE_TIME (40 * MILLISECOND)
+/* Other programs have the cores if a sample brought few requests, and either a third of it went in long
+ * yields or threads were queueing for a core at its start and at its end. */
+#define SAMPLE_TIME (20 * MILLISECOND)
 #define LONG_YIELD (500 * MICROSECOND)
 #define CROWDED_TIME (400 * MILLISECOND)
 
@@ -64,7 +64,11 @@ static void note_crowding(struct pace *pace, const struct survey *survey)
         pace->lost += survey->yielded;
     if (elapsed < SAMPLE_TIME)
         return;
-    if (pace->lost > elapsed / 2 && is_slow(pace->sample, survey, 1))
+
+    bool was_slow = is_slow(pace->sample, survey, 1), had_queue = pace->saw_queue;
+
+    pace->saw_queue = was_slow && survey->pickups != pace->sample.pickups && pace->threads_queue();
+    if ((was_slow && pace->lost > elapsed / 3) || (had_queue && pace->saw_queue))
         pace->crowded_until = survey->now + CROWDED_TIME;
     pace->sample = period_from(survey);
     pace->lost = 0;
@@ -98,7 +102,7 @@ static uint32_t choose_spins(struct pace *pace, const struct survey *survey)
         pace->spin_time =
             survey->now - pace->manned_at < SPIN_MAX ? pace->spin_time * 2 : pace->spin_time / 2;
     pace->spin_time = clamp(pace->spin_time, SPIN_MIN, SPIN_MAX);
-    return (uint32_t)(pace->spin_time / (SWEEP_TIME + SWEEP_TIME_A_LINK * survey->links));
+    return (uint32_t)(pace->spin_time / LOOK_TIME);
 }
 
 struct plan pace_plan(struct pace *pace, const struct survey *survey)

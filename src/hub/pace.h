@@ -23,10 +23,11 @@ struct plan {
     uint64_t rest; /* the longest that the pump may block; 0 to poll */
 };
 
-/* Set the first three and zero the rest. */
+/* Set the first four and zero the rest. */
 struct pace {
     unsigned cores, workers;
     bool may_spin;
+    bool (*threads_queue)(void); /* whether more can run, beside the caller, than the machine has cores */
 
     uint64_t moved_at, manned_at;
     uint64_t spin_time;
@@ -36,6 +37,7 @@ struct pace {
         uint64_t start, pickups;
     } backlog, sample;
     uint64_t lost; /* in this sample */
+    bool saw_queue;
     uint64_t crowded_until;
 };
 

@@ -7,6 +7,8 @@
 
 #include <poll.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -39,6 +41,18 @@ static unsigned count_cores(void)
     if (sched_getaffinity(0, sizeof cores, &cores) != 0)
         return (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
     return (unsigned)CPU_COUNT(&cores);
+}
+
+static bool threads_queue(void)
+{
+    FILE *load = fopen("/proc/loadavg", "re");
+    char runnable[16] = "";
+
+    if (load) {
+        (void)!fscanf(load, "%*s %*s %*s %15s", runnable);
+        fclose(load);
+    }
+    return strtol(runnable, NULL, 10) - 1 > sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 static void keep_time(struct hub *hub)
@@ -170,7 +184,8 @@ void *pump_run(void *argument)
         .hub = hub,
         .pace = { .cores = count_cores(),
                   .workers = hub->settings.workers,
-                  .may_spin = !hub->settings.enters_for_each },
+                  .may_spin = !hub->settings.enters_for_each,
+                  .threads_queue = threads_queue },
         .stop_end = NEVER,
     };
 

@@ -9,8 +9,11 @@
 
 #include "link/shm_socket.h"
 
-/* About what sleeping and being woken would cost. */
-#define YIELD_TIME (50 * MICROSECOND)
+/* They cost about what sleeping and being woken would. They are counted and not timed, because among many
+ * clients one yield lasts until all the others have had their turn. */
+enum {
+    YIELDS_MAX = 100
+};
 
 struct shm_link {
     struct link_base base;
@@ -80,10 +83,8 @@ static bool has_come(struct shm_link *shm, unsigned events)
 
 static bool comes_soon(struct shm_link *shm, unsigned events)
 {
-    uint64_t end = clock_now() + YIELD_TIME;
-
-    while (!has_come(shm, events)) {
-        if (shm->rings->server_sleeps == POSTURE_SLEEPING || clock_now() > end)
+    for (unsigned yields = 0; !has_come(shm, events); yields++) {
+        if (shm->rings->server_sleeps == POSTURE_SLEEPING || yields == YIELDS_MAX)
             return false;
         sched_yield();
     }

@@ -111,8 +111,8 @@ static bool work_comes(struct echo *echo, uint32_t spins)
 
     if (atomic_exchange(&echo->has_spinner, true))
         return false;
-    for (; spins > 0 && !has_come; spins--) {
-        __builtin_ia32_pause();
+    while (spins > 0 && !has_come) {
+        spins = spin_once(echo->board, spins);
         has_come = has_ready_link(echo);
     }
     echo->has_spinner = false;

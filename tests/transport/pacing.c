@@ -17,10 +17,20 @@ static struct plan after(struct scene *scene, uint64_t time)
     return plan;
 }
 
+static bool has_queue;
+
+static bool threads_queue(void)
+{
+    return has_queue;
+}
+
 /* One link is ready, and no worker is inside. */
 static struct scene scene_on(unsigned cores)
 {
-    struct scene scene = { { .cores = cores, .workers = 4, .may_spin = true }, { .links = 2 } };
+    struct scene scene = { { .cores = cores, .workers = 4, .may_spin = true, .threads_queue = threads_queue },
+                           { .links = 2 } };
+
+    has_queue = false;
 
     assert_int_equal(after(&scene, SECOND).posture, POSTURE_SLEEPING);
     scene.survey.ready = 1;
@@ -107,6 +117,27 @@ static void the_pump_gives_way_to_strangers_but_not_to_its_clients(void **state)
     assert_true(polls_after_long_yields(200));
 }
 
+static bool spins_beside(bool queue, uint64_t pickups_a_millisecond)
+{
+    struct scene scene = scene_on(2);
+
+    has_queue = queue;
+    for (int i = 0; i < 100; i++) {
+        scene.survey.pickups += pickups_a_millisecond;
+        after(&scene, MILLISECOND);
+    }
+    scene.survey.inside = 0;
+    return after(&scene, 1).idle_spins > 0;
+}
+
+static void a_slow_load_earns_no_spin_while_threads_queue(void **state)
+{
+    (void)state;
+    assert_false(spins_beside(true, 1));
+    assert_true(spins_beside(false, 1));
+    assert_true(spins_beside(true, 100));
+}
+
 int run_pace_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +145,7 @@ int run_pace_tests(void)
         cmocka_unit_test(the_spin_grows_under_steady_load_and_shrinks_without),
         cmocka_unit_test(a_long_request_brings_a_second_worker_and_short_naps),
         cmocka_unit_test(a_backlog_earns_the_spare_cores),
+        cmocka_unit_test(a_slow_load_earns_no_spin_while_threads_queue),
         cmocka_unit_test(the_pump_gives_way_to_strangers_but_not_to_its_clients),
     };
 

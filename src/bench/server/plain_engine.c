@@ -91,15 +91,13 @@ static bool work(struct engine *base, struct shift shift)
     struct plain_engine *engine = (struct plain_engine *)base;
     bool is_spinner = false;
 
-    for (uint32_t spins = 0; spins <= shift.idle_spins;) {
-        if (attend_next(engine, &is_spinner)) {
-            spins = 0;
-        } else if (is_spinner || (is_spinner = !atomic_exchange(&engine->has_spinner, true))) {
-            __builtin_ia32_pause();
-            spins++;
-        } else {
+    for (uint32_t spins = shift.idle_spins;;) {
+        if (attend_next(engine, &is_spinner))
+            spins = shift.idle_spins;
+        else if (spins && (is_spinner || (is_spinner = !atomic_exchange(&engine->has_spinner, true))))
+            spins = spin_once(engine->board, spins);
+        else
             break;
-        }
     }
     if (is_spinner)
         engine->has_spinner = false;
