@@ -101,10 +101,17 @@ static ss_status note_outcome(struct channel *channel, int result, unsigned *eve
     return SS_OK;
 }
 
+/* SSL_get_error needs an empty queue, and looking is much cheaper than clearing. */
+static void forget_old_errors(void)
+{
+    if (ERR_peek_error())
+        ERR_clear_error();
+}
+
 static ss_status try_sending(struct channel *channel, struct transfer *transfer, unsigned *events,
                              struct ss_error *error)
 {
-    ERR_clear_error();
+    forget_old_errors();
     return note_outcome(channel,
                         SSL_write_ex(channel->tls, transfer->to_send, transfer->send_size, &transfer->sent),
                         events, error);
@@ -117,7 +124,7 @@ static ss_status try_receiving(struct channel *channel, struct transfer *transfe
         *events |= LINK_READABLE;
         return SS_OK;
     }
-    ERR_clear_error();
+    forget_old_errors();
     return note_outcome(
         channel,
         SSL_read_ex(channel->tls, transfer->to_receive, transfer->receive_capacity, &transfer->received),

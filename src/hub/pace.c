@@ -25,8 +25,9 @@
 #define BACKLOG_TIME (2 * MILLISECOND)
 #define SLOW_REQUEST (100 * MICROSECOND)
 
-/* Other programs have the cores if a sample brought few requests, and either a third of it went in long
- * yields or threads were queueing for a core at its start and at its end. */
+/* Other programs have the cores if several samples in a row brought few requests, while a third of the time
+ * went in long yields or threads were queueing for a core. */
+#define CROWDED_SAMPLES 4
 #define SAMPLE_TIME (20 * MILLISECOND)
 #define LONG_YIELD (500 * MICROSECOND)
 #define CROWDED_TIME (400 * MILLISECOND)
@@ -65,10 +66,11 @@ static void note_crowding(struct pace *pace, const struct survey *survey)
     if (elapsed < SAMPLE_TIME)
         return;
 
-    bool was_slow = is_slow(pace->sample, survey, 1), had_queue = pace->saw_queue;
+    bool is_crowded = is_slow(pace->sample, survey, 1) && survey->pickups != pace->sample.pickups &&
+                      (pace->lost > elapsed / 3 || pace->threads_queue());
 
-    pace->saw_queue = was_slow && survey->pickups != pace->sample.pickups && pace->threads_queue();
-    if ((was_slow && pace->lost > elapsed / 3) || (had_queue && pace->saw_queue))
+    pace->crowded_samples = is_crowded ? pace->crowded_samples + 1 : 0;
+    if (pace->crowded_samples >= CROWDED_SAMPLES)
         pace->crowded_until = survey->now + CROWDED_TIME;
     pace->sample = period_from(survey);
     pace->lost = 0;

@@ -36,8 +36,8 @@ struct pace {
     struct period {
         uint64_t start, pickups;
     } backlog, sample;
-    uint64_t lost; /* in this sample */
-    bool saw_queue;
+    uint64_t lost;            /* in this sample */
+    unsigned crowded_samples; /* in a row */
     uint64_t crowded_until;
 };
 
