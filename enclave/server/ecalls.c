@@ -221,7 +221,8 @@ static ss_status stop(struct ss_error *error)
         SSL_CTX_free(house.context);
     EVP_PKEY_free(channel_key);
     channel_key = NULL;
-    is_running = has_asked_to_settle = false;
+    is_running = false;
+    has_asked_to_settle = false;
 
     struct database *database = served_end();
     if (!database)
