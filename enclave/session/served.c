@@ -128,6 +128,7 @@ static void write_visit(struct writer *rows, const struct visit *visit, const st
     static const char *const roles[] = { "recovery", "reader", "writer", "owner" };
     static const char *const transports[] = { [LINK_TCP] = "tcp", [LINK_SHM] = "shm", [LINK_RDMA] = "rdma" };
     static const char *const states[] = { "idle", "in transaction", "running", "waiting" };
+    size_t state = visit->state; /* GCC reads an atomic subscript as a plain one */
 
     list_number(rows, (int64_t)visit->id);
     list_text(rows, visit->user);
@@ -135,7 +136,7 @@ static void write_visit(struct writer *rows, const struct visit *visit, const st
     list_text(rows, transports[visit->kind]);
     list_text(rows, visit->peer);
     list_number(rows, visit->since / 1000);
-    list_text(rows, states[visit->state]);
+    list_text(rows, states[state]);
     list_number(rows, (int64_t)visit->requests);
     list_number(rows, visit == asking);
 }

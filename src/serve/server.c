@@ -4,13 +4,13 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "channel/known_servers.h"
 #include "common/exit_status.h"
 #include "host/disk.h"
 #include "host/thread.h"
-#include "link/clock.h"
 #include "serve/endpoint.h"
 #include "serve/engine.h"
 #include "serve/exposure.h"
@@ -134,13 +134,13 @@ static void *stop_hub(void *hub)
  * settling long after its last reply, so nothing that was acknowledged is lost. */
 static void stop_hub_or_exit(struct server *server)
 {
-    struct timespec limit = timespec_of(clock_now() + STOP_SECONDS * SECOND);
+    struct timespec limit = { .tv_sec = time(NULL) + STOP_SECONDS + 1 };
     struct ss_error unreported;
     pthread_t stopper;
 
     if (thread_start(&stopper, "stopper", stop_hub, server->hub, &unreported)) {
         hub_stop(server->hub);
-    } else if (pthread_clockjoin_np(stopper, NULL, CLOCK_MONOTONIC, &limit) != 0) {
+    } else if (pthread_timedjoin_np(stopper, NULL, &limit) != 0) { /* ThreadSanitizer knows no clockjoin */
         report_failure(
             SS_HOST,
             "a statement or the disk is still busy after %d seconds, so the server ends without closing the "
