@@ -83,8 +83,9 @@ class Relay:
         return bool(more)
 
     def __call__(self, client):
-        with socket.create_connection(address_of(self.url), PATIENCE) as server, suppress(
-            ConnectionAbortedError
+        with (
+            socket.create_connection(address_of(self.url), PATIENCE) as server,
+            suppress(ConnectionAbortedError),
         ):
             routes = {client: (UP, client, server), server: (DOWN, server, client)}
             for end in routes:

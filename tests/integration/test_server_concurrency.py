@@ -145,7 +145,7 @@ def test_writers_go_in_order_of_arrival_and_hold_no_worker_meanwhile(site, owner
 def test_a_batch_and_a_chain_wait_for_their_turn_too(site, owner):
     owner.run("BEGIN IMMEDIATE")
     batcher, chainer = patient(site), patient(site)
-    batcher.send(batch(batcher.prepare("INSERT INTO t VALUES (?)"), zip([1, 2])))
+    batcher.send(batch(batcher.prepare("INSERT INTO t VALUES (?)"), zip([1, 2], strict=False)))
     await_state(batcher, "waiting", owner)
     chainer.send(
         *[execute_next(chainer.prepare(sql)) for sql in ("BEGIN", "INSERT INTO t VALUES (3)", "COMMIT")]
@@ -161,7 +161,7 @@ def test_batches_outside_a_transaction_share_the_database(site, owner):
     sessions = [patient(site) for _ in range(4)]
     inserts = [session.prepare("INSERT INTO t VALUES (?)") for session in sessions]
     for session, insert in zip(sessions, inserts, strict=True):
-        session.send(batch(insert, zip(range(200))))
+        session.send(batch(insert, zip(range(200), strict=False)))
     assert [session.receive().checked().one("BATCH_DONE") for session in sessions] == [200] * 4
 
 

@@ -138,7 +138,12 @@ def test_values_keep_their_types(owner):
     names = {type(None): "null", int: "integer", float: "real", str: "text", bytes: "blob"}
     for item in values:
         assert owner.rows("SELECT ?1, typeof(?1)", item) == [(item, names[type(item)])]
-    assert owner.ask(batch(owner.prepare("INSERT INTO t VALUES (?)"), zip(values))).one("BATCH_DONE") == 14
+    assert (
+        owner.ask(batch(owner.prepare("INSERT INTO t VALUES (?)"), zip(values, strict=False))).one(
+            "BATCH_DONE"
+        )
+        == 14
+    )
     assert column(owner) == values
     assert owner.rows("SELECT ?, ?", 1) == [(1, None)]
 
@@ -209,7 +214,7 @@ def test_execute_next_runs_only_after_a_success(owner):
 
 def test_a_batch_stops_at_its_first_failure(owner):
     insert = owner.prepare("INSERT INTO t VALUES (?) RETURNING x")
-    reply = owner.ask(batch(insert, zip([1, 2, 1, 3])))
+    reply = owner.ask(batch(insert, zip([1, 2, 1, 3], strict=False)))
     assert (reply.one("BATCH_DONE"), reply.status, reply.rows) == (2, Status.SQL, [])
     assert owner.ask(batch(insert, [])).checked().one("BATCH_DONE") == 0
     reply = owner.ask(frame(Request.BATCH, u32(insert), parameters(4), parameters(5)[:-1]))
