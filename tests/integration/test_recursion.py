@@ -156,6 +156,7 @@ def test_sqlites_own_limits_hold(name):
     assert cause in done.stderr.decode()
 
 
+@pytest.mark.skipif(bool(os.environ.get("SQLSHIELD_SANITIZE")), reason="sanitizers make every frame larger")
 def test_what_sqlite_documents_as_possible_still_is():
     statements = [
         f"SELECT length(json_set('{{}}', {path('.a', 1000)}, 1))",

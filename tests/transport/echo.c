@@ -31,10 +31,12 @@ static bool is_delayed(struct echo *echo, struct echo_session *session)
 
 static bool awaits_settling(struct echo *echo, struct echo_session *session)
 {
-    if (echo->needs_settling && !session->was_settled)
-        session->was_settled = session->is_unsettled = true;
-    else if (!session->is_unsettled)
+    if (echo->needs_settling && !session->was_settled) {
+        session->is_unsettled = true;
+        session->was_settled = true;
+    } else if (!session->is_unsettled) {
         return session->was_settled = false;
+    }
     return true;
 }
 

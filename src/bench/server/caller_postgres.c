@@ -134,9 +134,11 @@ static void hang_up(struct caller *base)
 
 ss_status caller_open_postgres(const char *url, struct caller **caller, struct ss_error *error)
 {
+    const char *host = getenv("PGHOST");
+
     (void)url;
     /* libpq ignores sslmode on its default, a Unix socket. */
-    if (!getenv("PGHOST") || strchr("/@", *getenv("PGHOST")))
+    if (!host || strchr("/@", *host))
         return ss_fail(error, SS_INVALID,
                        "--postgres needs PGHOST to name a server that speaks TLS over TCP: "
                        "scripts/with-postgres starts one");
