@@ -33,11 +33,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMMON_FLAGS = -std=c11 $(HARDENING) $(SANITIZERS) -Isrc -isystem $(DEPS)/sqlite -I$(BUILD)/edl -MMD -MP
-HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -Iinclude -isystem $(LINENOISE_SRC) \
+HOST_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 -fcf-protection -Iinclude -iquote . -isystem $(LINENOISE_SRC) \
 	-DSQLSHIELD_VERSION='"$(VERSION)"'
 TRUSTED_FLAGS = $(COMMON_FLAGS) -Ienclave -fvisibility=hidden
 LINK_FLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack $(SANITIZERS) $(LDFLAGS)
-LIBRARIES = -lssl -lcrypto -libverbs -lrdmacm -linih -lz -lm -pthread
+LIBRARIES = -lssl -lcrypto -libverbs -lrdmacm -linih -lncursesw -ltinfo -lz -lm -pthread
 
 # Prints one short line for a step; V=1 shows the commands.
 step = @mkdir -p $(@D)$(if $(V),,; printf '  %-6s %s\n' $(1) $@)
@@ -52,7 +52,8 @@ include scripts/make/dependencies.mk
 # Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
 BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
 WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
-HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c src/bench/store/*.c src/bench/server/*.c)) \
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c src/bench/store/*.c src/bench/server/*.c \
+	tui/*.c tui/*/*.c tui/*/*/*.c)) \
 	$(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \
 	$(addprefix enclave/,platform store vme sql))))
@@ -108,7 +109,7 @@ install: bin/sqlshield
 	install -D bin/sqlshield $(DESTDIR)$(PREFIX)/bin/sqlshield
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 man/sqlshield.1
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield README.md LICENSE
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md docs/*.png
 
 clean:
 	rm -rf bin build

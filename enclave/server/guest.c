@@ -47,6 +47,18 @@ static size_t ahead_bytes_max(const struct guest *guest)
     return guest->visit.is_listed ? AHEAD_BYTES_MAX : LOG_IN_BYTES_MAX;
 }
 
+/* False if the clock has not moved. */
+static bool keep_time(struct guest *guest, bool had_request)
+{
+    uint64_t now = guest->house->untrusted_board->now;
+
+    if (now <= guest->now)
+        return false;
+    guest->visit.milliseconds += had_request ? now - guest->now : 0;
+    guest->now = now;
+    return true;
+}
+
 static void receive(struct guest *guest)
 {
     size_t known = guest->ahead.size;
@@ -102,10 +114,8 @@ static bool must_stop(struct cancel *cancel)
 {
     struct guest *guest = (struct guest *)cancel;
     struct session *session = guest->session;
-    uint64_t now = guest->house->untrusted_board->now;
 
-    if (now > guest->now && !session->stop.status) {
-        guest->now = now;
+    if (!session->stop.status && keep_time(guest, true)) {
         receive(guest);
         if (has_gone(guest))
             ss_fail(&session->stop, SS_HOST, "the client has gone");
@@ -226,6 +236,7 @@ static bool answer_next(struct guest *guest)
     guest->visit.state = VISIT_RUNNING;
 
     bool answered = session_answer_next(session);
+    keep_time(guest, answered);
     if (session->running)
         session->running->milliseconds += guest->now - guest->since;
     session->running = NULL;
@@ -335,10 +346,9 @@ static bool shake_hands(struct guest *guest)
 
 bool guest_attend(struct guest *guest)
 {
-    uint64_t now = guest->house->untrusted_board->now;
     bool has_more = false;
 
-    guest->now = now > guest->now ? now : guest->now;
+    keep_time(guest, guest->visit.state == VISIT_WAITING);
     if (has_gone(guest))
         return false;
     if (!shake_hands(guest)) {

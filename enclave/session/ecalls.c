@@ -157,9 +157,30 @@ uint32_t ecall_session_close(uint64_t id)
 
     ss_status status = enter(id, &slot);
     if (!status) {
-        session_destroy(slot->session);
-        leave(slot, NULL);
+        struct session *session = slot->session;
+
+        session_end(session, NULL);
+        leave(slot, NULL); /* no observer has it after this */
+        session_destroy(session);
     }
+    return status;
+}
+
+uint32_t ecall_session_observe(uint64_t id, uint32_t what, uint8_t *rows, size_t capacity, size_t *size)
+{
+    const struct slot *slot = &slots[id % SESSIONS_MAX];
+
+    count_ecall();
+    if (!rows || !size || what > OBSERVE_PAGES)
+        return SS_INVALID;
+
+    struct writer written = writer_into(rows, capacity);
+    lock_acquire(&lock);
+
+    ss_status status =
+        slot->session && slot->id == id ? session_observe(slot->session, what, &written) : SS_INVALID;
+    lock_release(&lock);
+    *size = status ? 0 : written.size;
     return status;
 }
 

@@ -73,6 +73,7 @@ ss_status session_close_database(struct session *session, struct ss_error *outco
 {
     ss_status status = ss_fail(outcome, SS_OK, "%s", "");
 
+    session_show(session, NULL);
     if (session->database && !(session->visit && session->database == session->visit->served->database)) {
         status = database_close_telling(session->database, outcome);
         heap_free(session->database);
@@ -98,6 +99,8 @@ ss_status session_start_sql(struct session *session, struct ss_error *error)
         connection_open_shared(&session->connection, session->database, session->cancel, sharing, error);
     if (!status && register_visits(session->connection.db, visit))
         status = explain_no_heap(error);
+    if (!status && !visit)
+        session_show(session, session->database);
     if (status) {
         session_disconnect(session);
         session_close_database(session, &unreported);

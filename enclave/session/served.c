@@ -139,6 +139,7 @@ static void write_visit(struct writer *rows, const struct visit *visit, const st
     list_text(rows, states[state]);
     list_number(rows, (int64_t)visit->requests);
     list_number(rows, visit == asking);
+    list_number(rows, (int64_t)visit->milliseconds);
 }
 
 static ss_status list_sessions(void *context, struct writer *rows, struct ss_error *error)
@@ -155,8 +156,9 @@ static ss_status list_sessions(void *context, struct writer *rows, struct ss_err
 }
 
 static const struct listing sessions_listing = {
-    "sqlshield_sessions", "CREATE TABLE x(id, user, role, transport, peer, since, state, requests, is_own)",
-    9, list_sessions
+    "sqlshield_sessions",
+    "CREATE TABLE x(id, user, role, transport, peer, since, state, requests, is_own, milliseconds HIDDEN)",
+    10, list_sessions
 };
 
 int register_visits(sqlite3 *db, struct visit *visit)

@@ -38,6 +38,7 @@ struct visit {
     int64_t since;
     _Atomic enum visit_state state;
     _Atomic uint64_t requests;
+    _Atomic uint64_t milliseconds; /* that its requests have run or waited */
     const char *_Atomic dismissal; /* why it is to end */
     bool is_listed;
     struct visit *next;

@@ -5,6 +5,7 @@
  * the served database only for one that logs in. */
 #pragma once
 
+#include "common/observing.h"
 #include "session/served.h"
 #include "sql/backup.h"
 #include "sql/query.h"
@@ -30,6 +31,7 @@ struct session_query {
 struct session {
     struct cancel *cancel;
     struct database *database; /* its own, unless it is the served one */
+    struct database *shown;    /* the same, while a local session has SQL */
     unsigned purpose;
     struct connection connection;
     struct verification verification;
@@ -71,6 +73,10 @@ bool session_is_backlogged(const struct session *session);
 bool session_is_in_transaction(const struct session *session);
 /* How many milliseconds a parked request waits. */
 uint64_t session_patience(const struct session *session);
+
+/* observe.c. The second may be called by any thread while the session exists. */
+void session_show(struct session *session, struct database *database);
+ss_status session_observe(const struct session *session, enum observation what, struct writer *rows);
 
 /* requests.c. The output must have REPLY_TAIL_ROOM to spare, twice. */
 void session_answer(struct session *session, enum frame_type type, struct reader *request);

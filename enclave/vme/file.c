@@ -28,6 +28,14 @@ static size_t bytes_within_page(uint64_t offset, size_t size)
     return size < rest ? size : rest;
 }
 
+static void count_read(const struct vme_file *file, uint64_t index)
+{
+    struct counted *counted = &file->vme->counted;
+
+    if (counted->file == file && index >> counted->shift < STRETCHES_MAX)
+        counted->reads[index >> counted->shift]++;
+}
+
 static ss_status read_version(struct vme_file *file, struct version *version, uint64_t offset, uint8_t *to,
                               size_t size)
 {
@@ -39,6 +47,8 @@ static ss_status read_version(struct vme_file *file, struct version *version, ui
         struct tree *tree = NULL;
 
         part = bytes_within_page(offset, size);
+        if (part == PAGE_BYTES)
+            count_read(file, offset / PAGE_BYTES);
         if (offset >= size_of(file, version))
             memset(to, 0, part);
         else if (!(status = version_find(file, version, offset / PAGE_BYTES, &tree)))
@@ -152,6 +162,8 @@ ss_status vme_pin(const struct vme_view *view, uint64_t index, const uint8_t **p
     if (!status && file->vme->pager.mode.fetches && index < vme_size(view) / PAGE_BYTES &&
         !(status = version_find(file, version_seen(view), index, &tree)))
         status = tree_pin(&file->vme->pager, tree, index, page);
+    if (*page)
+        count_read(file, index);
     return vme_leave(file->vme, status);
 }
 

@@ -1,6 +1,7 @@
 /* internal.h (trusted): the structures that the VME's own files share. */
 #pragma once
 
+#include "common/observing.h"
 #include "platform/backend.h"
 #include "vme/durable.h"
 #include "vme/tree.h"
@@ -40,6 +41,11 @@ struct vme {
     uint64_t warm_size;
     struct vme_file *files;
     struct ss_error last_failures[STATUS_COUNT]; /* another thread may fail before this one asks why */
+    struct counted {
+        const struct vme_file *file; /* only compared */
+        unsigned shift;
+        uint32_t reads[STRETCHES_MAX];
+    } counted; /* see census.h */
 };
 
 static inline uint64_t pages_in(uint64_t bytes)

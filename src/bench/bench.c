@@ -7,6 +7,7 @@
 
 #include "bench/report.h"
 #include "bench/server/server.h"
+#include "bench/steps.h"
 #include "bench/store/store.h"
 #include "common/exit_status.h"
 
@@ -15,18 +16,10 @@ enum {
     SPEEDTEST1_SIZE_MAX = 10000
 };
 
-enum suite_kind {
-    SUITE_IN_MEMORY,
-    SUITE_STORE,
-    SUITE_SERVER,
-    SUITE_KINDS
-};
-
 /* The options that each takes, by their letters. */
-static const char *const options_of[SUITE_KINDS] = { "qjrhesw", "qjrhdoc", "qjrhdnp" };
+static const char *const options_of[SUITE_KINDS] = { "qjrhgesw", "qjrhgdoc", "qjrhgdnpt" };
 
 struct arguments {
-    enum suite_kind kind;
     struct plan plan;
     bool quick, json, help;
     const char *size;
@@ -48,11 +41,10 @@ void bench_usage(FILE *out)
           out);
     for (const struct suite *suite = suites; suite->name; suite++)
         fprintf(out, "  %-18s%s\n", suite->name, suite->summary);
-    fputs("  store             databases on disk, beside plain SQLite files and SQLCipher\n"
-          "  server            point selects over tcp and shm, beside SQLite without TLS and PostgreSQL\n"
-          "\nOptions:\n"
+    fputs("\nOptions:\n"
           "  --quick           small sizes, one round\n"
           "  --json            JSON in place of the table\n"
+          "  --progress        a line on standard error for each step\n"
           "  --repeat N        rounds, of which the median is reported (default 3)\n"
           "\nIn memory:\n"
           "  --engines LIST    only these beside native, such as vanilla,C-I,CFI\n"
@@ -64,6 +56,7 @@ void bench_usage(FILE *out)
           "  --sqlcipher PEER  the program that `make sqlcipher-peer` builds\n"
           "\nFor server, which also takes --dir:\n"
           "  --clients LIST    numbers of clients (default: 1,4,16,64,200)\n"
+          "  --transport NAME  only tcp or shm\n"
           "  --postgres        also the PostgreSQL server that PGHOST and libpq's other variables name\n",
           out);
 }
@@ -126,6 +119,10 @@ static ss_status take_option(const struct option *option, struct arguments *argu
         return take_memory_option(option->val, arguments, error);
     if (strchr("doc", option->val))
         return take_disk_option(option->val, arguments, error);
+    if (option->val == 'g')
+        steps_print_as_lines();
+    if (option->val == 't')
+        return server_choose_transport(&arguments->server, optarg, error);
     if (option->val == 'n')
         return server_choose_crowds(&arguments->server, optarg, error);
     arguments->server.has_postgres |= option->val == 'p';
@@ -150,6 +147,8 @@ static ss_status parse_options(int argc, char **argv, struct arguments *argument
         { "sqlcipher", required_argument, NULL, 'c' },
         { "clients", required_argument, NULL, 'n' },
         { "postgres", no_argument, NULL, 'p' },
+        { "transport", required_argument, NULL, 't' },
+        { "progress", no_argument, NULL, 'g' },
         { "help", no_argument, NULL, 'h' },
         { 0 },
     };
@@ -186,18 +185,15 @@ static ss_status choose_cases(struct arguments *arguments, struct ss_error *erro
 
 static ss_status choose_suite(const char *name, struct arguments *arguments, struct ss_error *error)
 {
-    arguments->kind = strcasecmp(name, "store") == 0    ? SUITE_STORE
-                      : strcasecmp(name, "server") == 0 ? SUITE_SERVER
-                                                        : SUITE_IN_MEMORY;
     for (const struct suite *suite = suites; suite->name; suite++)
         if (strcasecmp(name, suite->name) == 0)
             arguments->plan.suite = suite;
-    if (!arguments->plan.suite && arguments->kind == SUITE_IN_MEMORY) {
+    if (!arguments->plan.suite) {
         ss_fail(error, SS_INVALID, "name one of the suites");
         return SS_INVALID;
     }
 
-    const char *stray = arguments->stray_options[arguments->kind];
+    const char *stray = arguments->stray_options[arguments->plan.suite->kind];
     return stray ? ss_fail(error, SS_INVALID, "--%s is not an option of %s", stray, name) : SS_OK;
 }
 
@@ -216,7 +212,7 @@ static ss_status parse_arguments(int argc, char **argv, struct arguments *argume
         plan->repeats = arguments->quick ? 1 : DEFAULT_REPEATS;
     arguments->store.repeats = arguments->server.repeats = plan->repeats;
     arguments->store.quick = arguments->server.quick = arguments->quick;
-    return arguments->kind == SUITE_IN_MEMORY ? choose_cases(arguments, error) : SS_OK;
+    return arguments->plan.suite->kind == SUITE_IN_MEMORY ? choose_cases(arguments, error) : SS_OK;
 }
 
 static ss_status run_in_memory(const struct arguments *arguments, struct ss_error *error)
@@ -224,6 +220,9 @@ static ss_status run_in_memory(const struct arguments *arguments, struct ss_erro
     struct measurement results[CASES_MAX];
     size_t count = 0;
 
+    for (const struct bench_case *each = arguments->cases; each->size; each++)
+        for (size_t id = 0; id < ENGINE_COUNT; id++)
+            steps_expect(arguments->plan.engines[id] ? arguments->plan.repeats : 0);
     if (!arguments->json)
         report_heading(&arguments->plan);
     for (; arguments->cases[count].size; count++) {
@@ -239,9 +238,9 @@ static ss_status run_in_memory(const struct arguments *arguments, struct ss_erro
 
 static ss_status run_suite(struct arguments *arguments, struct ss_error *error)
 {
-    if (arguments->kind == SUITE_STORE)
+    if (arguments->plan.suite->kind == SUITE_STORE)
         return store_suite_run(&arguments->store, arguments->folder, arguments->json, error);
-    if (arguments->kind == SUITE_SERVER)
+    if (arguments->plan.suite->kind == SUITE_SERVER)
         return server_suite_run(&arguments->server, arguments->folder, arguments->json, error);
     return run_in_memory(arguments, error);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/bare_gcm.h"
+#include "bench/steps.h"
 #include "shell/progress.h"
 
 /* Native goes first, and its answer and its data's size are what the others are held to. */
@@ -65,8 +66,8 @@ ss_status measure(const struct plan *plan, const struct bench_case *bench_case, 
         for (unsigned id = 0; id < ENGINE_COUNT && !status; id++) {
             if (!plan->engines[id])
                 continue;
-            progress_show("%s: round %u of %u, %s ", plan->suite->name, repeat + 1, plan->repeats,
-                          engine_name(id));
+            step_begin("%s: round %u of %u, %s", plan->suite->name, repeat + 1, plan->repeats,
+                       engine_name(id));
             status = run_once(plan->suite, id, result, expected, &seconds[id][repeat], error);
             result->warm_size = warm_size_for(bench_case, result->database_bytes);
         }

@@ -24,5 +24,11 @@ const struct suite suites[] = {
         .full = { { .size = 100, .warm_size = PAPER_WARM_SIZE }, { .size = 400, .data_to_warm = 8 } },
         .quick = { { .size = 10, .warm_size = PAPER_WARM_SIZE }, { .size = 30, .data_to_warm = 8 } },
     },
+    { .name = "store",
+      .kind = SUITE_STORE,
+      .summary = "databases on disk, beside plain SQLite files and SQLCipher" },
+    { .name = "server",
+      .kind = SUITE_SERVER,
+      .summary = "point selects from a server, beside SQLite without TLS and PostgreSQL" },
     { 0 },
 };

@@ -1,4 +1,5 @@
-/* suite.h (untrusted): what the benchmarks are. A suite is a list of cases, each run on every chosen engine.
+/* suite.h (untrusted): what the benchmarks are. One in memory is a list of cases, each run on every chosen
+ * engine.
  */
 #pragma once
 
@@ -15,8 +16,16 @@ struct bench_case {
         data_to_warm; /* without a warm size: the data, as native measures it, is this many times larger */
 };
 
+enum suite_kind {
+    SUITE_IN_MEMORY, /* it has a choice of engines, and the fields after the summary */
+    SUITE_STORE,
+    SUITE_SERVER, /* it has a choice of transports */
+    SUITE_KINDS
+};
+
 struct suite {
     const char *name;
+    enum suite_kind kind;
     const char *summary;
     enum workload_step setup, timed;
     unsigned full_scans; /* how often the timed step reads all the data, if that is all that it does */

@@ -256,7 +256,7 @@ ss_status channel_open(struct trust *trust, EVP_PKEY *identity, int milliseconds
     if (!opened)
         return ss_fail(error, SS_NOMEM, "out of memory");
     *opened = (struct channel){
-        .transport = { channel_exchange, channel_set_cancelled, channel_keep_settled, channel_close },
+        .transport = { channel_exchange, channel_set_cancelled, channel_keep_settled, channel_close, NULL },
         .url = url_format(&trust->url),
         .time_limit = milliseconds,
         .deadline = milliseconds_now() + milliseconds,

@@ -14,6 +14,7 @@
 #include "host/about.h"
 #include "host/process.h"
 #include "shell/shell.h"
+#include "tui/tui.h"
 
 struct command {
     const char *name;
@@ -34,6 +35,7 @@ static const struct command commands[] = {
       &import_operation },
     { "export", "export DATABASE|URL FILE [--plain]", "Write a database for someone else", NULL, NULL,
       &export_operation },
+    { "tui", "tui [DATABASE|URL]", "Query and watch on a full screen", NULL, NULL, &tui_operation },
     { "serve", "serve DATABASE [--listen URL]...", "Let clients connect", serve_main, serve_usage, NULL },
     { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage,
       NULL },

@@ -199,3 +199,9 @@ ss_status client_run(struct client *client, const char *sql)
     }
     return status;
 }
+
+ss_status client_observe(const struct client *client, enum observation what, struct writer *values,
+                         struct ss_error *error)
+{
+    return client->transport->observe(client->transport, what, values, error);
+}

@@ -5,6 +5,7 @@
 #include "client/key_source.h"
 #include "client/login.h"
 #include "common/host_calls.h"
+#include "common/observing.h"
 #include "common/settings.h"
 #include "common/wire.h"
 
@@ -72,6 +73,11 @@ const char *client_take_notice(struct client *client);
 /* Makes the running statement, and perhaps others with rows left, fail with SS_CANCELLED. Safe in a signal
  * handler and from another thread. The next prepare, execute or batch starts afresh. */
 void client_cancel(struct client *client);
+
+/* For a client without a server: adds a table's values, row by row. Safe from another thread while a
+ * statement runs, which with a server takes a second client. */
+ss_status client_observe(const struct client *client, enum observation what, struct writer *values,
+                         struct ss_error *error);
 
 /* As of the last reply. */
 struct client_state {

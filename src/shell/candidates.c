@@ -102,6 +102,8 @@ void offer_tables(const struct search *search, const char *schema)
                    schema, NULL),
                offer_name);
     if (!schema) {
+        offer_name(search, "sqlshield_pages");
+        offer_name(search, "sqlshield_sessions");
         offer_name(search, "sqlshield_stats");
         offer_name(search, "sqlshield_violations");
     }

@@ -47,7 +47,10 @@ const struct value *result_next(struct result *result)
 
     if (!may_go_on(result) || ferror_unlocked(result->output->file))
         return NULL;
-    take_status(result, statement_next(result->statement, &row));
+    if (result->next_row)
+        row = result->next_row(result);
+    else
+        take_status(result, statement_next(result->statement, &row));
     if (result->status != SS_OK || !row)
         return NULL;
     result->row_count++;

@@ -9,6 +9,7 @@ struct result {
     struct client *client;
     const struct output *output;
     struct statement *statement;
+    const struct value *(*next_row)(struct result *result); /* for rows that are not a shell's statement's */
     const struct column *columns;
     size_t column_count;
     size_t row_count; /* so far */

@@ -53,6 +53,20 @@ static ss_status local_keep_settled(struct transport *transport, struct ss_error
     return settler_start(&((struct local *)transport)->settler, error);
 }
 
+static ss_status local_observe(struct transport *transport, enum observation what, struct writer *values,
+                               struct ss_error *error)
+{
+    uint8_t *room = writer_reserve(values, OBSERVATION_BYTES_MAX);
+    size_t size = 0;
+    ss_status status = room
+                           ? ECALL(IMAGE_PRODUCT, ecall_session_observe, ((struct local *)transport)->session,
+                                   what, room, OBSERVATION_BYTES_MAX, &size)
+                           : SS_NOMEM;
+
+    values->size += size;
+    return status ? explain(status, error) : SS_OK;
+}
+
 static void local_close(struct transport *transport)
 {
     settler_stop(((struct local *)transport)->settler);
@@ -92,8 +106,8 @@ ss_status transport_open_local(uint64_t heap_size, struct transport **transport,
         free(local);
         return explain(status, error);
     }
-    local->transport =
-        (struct transport){ local_exchange, local_set_cancelled, local_keep_settled, local_close };
+    local->transport = (struct transport){ local_exchange, local_set_cancelled, local_keep_settled,
+                                           local_close, local_observe };
     *transport = &local->transport;
     return SS_OK;
 }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/cursor.h"
+#include "common/observing.h"
 #include "common/status.h"
 
 struct transfer {
@@ -24,6 +26,9 @@ struct transport {
     /* From now until the close, commits that wait for a sync get it in good time. */
     ss_status (*keep_settled)(struct transport *transport, struct ss_error *error);
     void (*close)(struct transport *transport);
+    /* NULL unless the session is in this process. See client_observe. */
+    ss_status (*observe)(struct transport *transport, enum observation what, struct writer *values,
+                         struct ss_error *error);
 };
 
 /* A session in this process's own enclave, whose heap the first call sizes; 0 chooses the default. */

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "bench/workload/workload.h"
+#include "common/observing.h"
 #include "support/fake_host.h"
 #include "support/hostile.h"
 #include "support/sql.h"
@@ -93,6 +94,54 @@ TEST(nothing_works_before_the_start_and_the_start_works_once)
     assert_int_equal(PRODUCT(ecall_start, 0, 0), SS_INVALID);
     client_close(open_client(NULL, 0));
     assert_int_equal(PRODUCT(ecall_start, UINT64_MAX, UINT64_MAX), SS_INVALID);
+}
+
+static ss_status observe(uint64_t id, uint32_t what, size_t capacity)
+{
+    return PRODUCT(ecall_session_observe, id, what, output, capacity, &given);
+}
+
+static _Atomic uint64_t observed;
+
+static void *keep_observing(void *unexpected)
+{
+    for (uint64_t id, round = 0; (id = observed); round++) {
+        ss_status status = observe(id, round % 2, OBSERVATION_BYTES_MAX);
+
+        *(unsigned *)unexpected += status != SS_OK && status != SS_INVALID;
+    }
+    return NULL;
+}
+
+TEST(only_an_open_database_is_observed_even_while_it_closes)
+{
+    static const uint8_t close_request[] = { 0, 0, 0, 0, FRAME_CLOSE };
+    uint64_t id = open_session();
+    unsigned unexpected = 0;
+    pthread_t observer;
+
+    assert_ok(observe(id, OBSERVE_STATS, OBSERVATION_BYTES_MAX));
+    assert_non_null(memmem(output, given, "warm_hits", strlen("warm_hits")));
+    assert_int_equal(observe(id, OBSERVE_STATS, given - 1), SS_INVALID);
+    assert_int_equal(observe(id, OBSERVE_PAGES + 1, OBSERVATION_BYTES_MAX), SS_INVALID);
+    assert_int_equal(observe(id + 1, OBSERVE_STATS, OBSERVATION_BYTES_MAX), SS_INVALID);
+    assert_int_equal(PRODUCT(ecall_session_observe, id, OBSERVE_STATS, NULL, 0, &given), SS_INVALID);
+    assert_int_equal(PRODUCT(ecall_session_observe, id, OBSERVE_STATS, output, 16, NULL), SS_INVALID);
+    observed = id;
+    assert_int_equal(pthread_create(&observer, NULL, keep_observing, &unexpected), 0);
+    for (int round = 0; round < 200; round++) {
+        if (round % 2) {
+            assert_ok(exchange(id, close_request, sizeof close_request));
+            assert_int_equal(observe(id, OBSERVE_STATS, OBSERVATION_BYTES_MAX), SS_INVALID);
+        }
+        assert_ok(PRODUCT(ecall_session_close, id));
+        id = open_session();
+        observed = id;
+    }
+    observed = 0;
+    pthread_join(observer, NULL);
+    assert_int_equal(unexpected, 0);
+    assert_ok(PRODUCT(ecall_session_close, id));
 }
 
 TEST(bad_pointers_are_refused_and_the_session_goes_on)
@@ -324,6 +373,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_works_before_the_start_and_the_start_works_once),
+        cmocka_unit_test(only_an_open_database_is_observed_even_while_it_closes),
         cmocka_unit_test(bad_pointers_are_refused_and_the_session_goes_on),
         cmocka_unit_test(overlapping_buffers_get_the_reply_and_not_a_byte_more),
         cmocka_unit_test(calls_out_of_order_or_twice_are_refused),

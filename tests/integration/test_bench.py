@@ -97,6 +97,16 @@ def test_the_server_suite_measures_every_contender_and_leaves_nothing(tmp_path):
     assert not os.listdir(tmp_path)
 
 
+@pytest.mark.parametrize(
+    "suite", [["micro", "--engines=CFI"], ["store", "--only=size"], ["server", "--transport=SHM"]]
+)
+def test_progress_counts_every_step(suite):
+    done = run("bench", *suite, "--quick", "--json", "--progress")
+    steps = [line.split()[:3] for line in done.stderr.decode().splitlines()]
+    assert steps == [["progress:", str(number), str(len(steps))] for number in range(len(steps))]
+    assert len(json.loads(done.stdout)["runs"]) == len(steps) - (suite[0] == "server")
+
+
 def test_the_server_suite_wants_postgres_over_tcp(tmp_path):
     done = run("bench", "server", "--quick", "--postgres", env={"PGHOST": str(tmp_path)})
     assert done.returncode == 1 and b"TLS over TCP" in done.stderr

@@ -268,3 +268,15 @@ def test_a_violation_ends_the_shell_with_status_3(mode):
     )
     assert (done.returncode, done.stdout) == (3, b"1\n")
     assert b"integrity violation: page " in done.stderr
+
+
+@pytest.mark.parametrize("mode", ["C-I", "CFI"])
+def test_the_table_of_pages_tells_where_they_are_and_which_are_read(mode):
+    totals = "SELECT count(*) <= 1024, sum(pages), sum(warm), sum(dirty), sum(reads) FROM sqlshield_pages"
+    scan = "SELECT max(body) > '' FROM t"
+    steps = [fill(20000), "PRAGMA page_count", totals, "PRAGMA vme_purge", totals, scan, totals]
+    lines = ok("--vme-mode", mode, ":memory:", *steps).split()
+    pages = int(lines[0])
+    assert lines[1:3] == [f"1|{pages}|{pages}|{pages}|0", f"1|{pages}|1|0|0"]
+    _, _, warm, dirty, reads = map(int, lines[4].split("|"))
+    assert dirty == 0 and pages - 500 <= min(warm, reads) and max(warm, reads) <= pages + 200

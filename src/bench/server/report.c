@@ -71,7 +71,7 @@ void server_report_table(const struct server_plan *plan, const struct server_out
 }
 
 static void print_run(const struct server_plan *plan, const struct server_outcome *outcome, size_t crowd,
-                      size_t id)
+                      size_t id, const char *separator)
 {
     const struct server_standing *all = outcome->standings[crowd];
     struct spread rates = spread_of(all[id].per_second, plan->repeats);
@@ -79,8 +79,8 @@ static void print_run(const struct server_plan *plan, const struct server_outcom
     printf("%s\n  {\"engine\": \"%s\", \"transport\": \"%s\", \"clients\": %u, \"seconds\": %.6f, "
            "\"requests\": %" PRIu64 ", \"per_second\": %.1f, \"lowest_per_second\": %.1f, "
            "\"highest_per_second\": %.1f, \"rate_to_native\": %.4f",
-           crowd || id ? "," : "", labels[id].engine, labels[id].transport, plan->crowds[crowd],
-           all[id].seconds, all[id].requests, rates.median, rates.fastest, rates.slowest,
+           separator, labels[id].engine, labels[id].transport, plan->crowds[crowd], all[id].seconds,
+           all[id].requests, rates.median, rates.fastest, rates.slowest,
            standing_ratio(plan, &all[id], &all[labels[id].native]));
     if (labels[id].has_enclave)
         printf(", \"transitions\": %" PRIu64, all[id].transitions);
@@ -102,6 +102,7 @@ static void print_target(const struct server_plan *plan, const struct server_ver
 void server_report_json(const struct server_plan *plan, const struct server_outcome *outcome)
 {
     struct server_verdict verdicts[SERVER_TARGETS];
+    size_t runs = 0;
 
     printf("{\"suite\": \"server\", \"backend\": \"%s\", \"repeats\": %u, \"rows\": %u", backend_name(),
            plan->repeats, outcome->rows);
@@ -111,7 +112,7 @@ void server_report_json(const struct server_plan *plan, const struct server_outc
     for (size_t crowd = 0; plan->crowds[crowd]; crowd++)
         for (size_t id = 0; id < SERVER_CONTENDERS; id++)
             if (outcome->standings[crowd][id].seconds > 0)
-                print_run(plan, outcome, crowd, id);
+                print_run(plan, outcome, crowd, id, runs++ ? "," : "");
     fputs("\n], \"targets\": [", stdout);
     server_judge(plan, outcome, verdicts);
     for (size_t i = 0; i < SERVER_TARGETS; i++) {

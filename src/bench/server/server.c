@@ -7,6 +7,8 @@
 #include "bench/server/load.h"
 #include "bench/server/report.h"
 #include "bench/server/station.h"
+#include "bench/steps.h"
+#include "shell/progress.h"
 
 enum {
     CLIENTS_MAX = 500,
@@ -35,6 +37,18 @@ struct meet {
     struct caller *stewards[SERVER_CONTENDERS]; /* they load the rows and read the counters */
     bool has_postgres_table;
 };
+
+const char *const server_transports[] = { [LINK_TCP] = "tcp", [LINK_SHM] = "shm", NULL };
+
+ss_status server_choose_transport(struct server_plan *plan, const char *name, struct ss_error *error)
+{
+    for (const char *const *transport = server_transports; *transport; transport++)
+        if (strcasecmp(name, *transport) == 0) {
+            plan->transport = *transport;
+            return SS_OK;
+        }
+    return ss_fail(error, SS_INVALID, "--transport takes tcp or shm");
+}
 
 ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_error *error)
 {
@@ -112,6 +126,10 @@ static ss_status take_turn(struct meet *meet, size_t crowd, size_t id, unsigned 
     struct load *load = NULL;
     struct tally tally = { 0 };
     uint64_t before = 0, after = 0;
+
+    step_begin("server: round %u of %u, %u over %s", round + 1, meet->plan->repeats,
+               meet->plan->crowds[crowd], server_transports[contenders[id].link]);
+
     bool failed = load_create(contenders[id].open, url_of(meet, id), meet->plan->crowds[crowd],
                               meet->outcome->rows, &load, error) ||
                   load_run(load, meet->seconds / 4, &tally, error) ||
@@ -142,17 +160,28 @@ static ss_status watch_idling(struct meet *meet, unsigned clients, struct ss_err
     return status;
 }
 
+static bool takes_part(const struct meet *meet, size_t id)
+{
+    return meet->stewards[id] &&
+           (!meet->plan->transport || meet->plan->transport == server_transports[contenders[id].link]);
+}
+
 /* A round takes in every crowd, so that their rates can be compared too. */
 static ss_status hold(struct meet *meet, struct ss_error *error)
 {
     const struct server_plan *plan = meet->plan;
     size_t crowd = 0;
 
+    steps_expect(1);
+    for (crowd = 0; plan->crowds[crowd]; crowd++)
+        for (size_t id = 0; id < SERVER_CONTENDERS; id++)
+            steps_expect(takes_part(meet, id) ? plan->repeats : 0);
     for (unsigned round = 0; round < plan->repeats; round++)
         for (crowd = 0; plan->crowds[crowd]; crowd++)
             for (size_t id = 0; id < SERVER_CONTENDERS; id++)
-                if (meet->stewards[id] && take_turn(meet, crowd, id, round, error))
+                if (takes_part(meet, id) && take_turn(meet, crowd, id, round, error))
                     return error->status;
+    step_begin("server: idle");
     return watch_idling(meet, plan->crowds[crowd - 1], error);
 }
 
@@ -174,6 +203,7 @@ ss_status server_suite_run(struct server_plan *plan, const char *folder, bool js
         server_report_heading(plan, &outcome);
     if (!status)
         status = hold(&meet, error);
+    progress_clear();
     tear_down(&meet);
     if (!status)
         (json ? server_report_json : server_report_table)(plan, &outcome);

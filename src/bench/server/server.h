@@ -23,6 +23,7 @@ enum server_contender {
 struct server_plan {
     bool quick, has_postgres;
     unsigned repeats;
+    const char *transport;           /* one of server_transports, or NULL for all */
     unsigned crowds[CROWDS_MAX + 1]; /* numbers of clients; 0 ends the list */
 };
 
@@ -39,6 +40,10 @@ struct server_outcome {
     struct server_standing standings[CROWDS_MAX][SERVER_CONTENDERS];
 };
 
+/* In the order of enum link_kind; it ends with NULL. */
+extern const char *const server_transports[];
+
+ss_status server_choose_transport(struct server_plan *plan, const char *name, struct ss_error *error);
 /* A list such as 1,4,64. */
 ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_error *error);
 /* Works in a temporary folder inside `folder`, as scratch_enter describes. */

@@ -6,7 +6,9 @@
 double standing_ratio(const struct server_plan *plan, const struct server_standing *standing,
                       const struct server_standing *base)
 {
-    return base->requests ? median_ratio(standing->per_second, base->per_second, plan->repeats) : NAN;
+    return standing->requests && base->requests
+               ? median_ratio(standing->per_second, base->per_second, plan->repeats)
+               : NAN;
 }
 
 double transitions_per_100(const struct server_standing *standing)

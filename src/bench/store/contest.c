@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bench/steps.h"
 #include "host/disk.h"
 #include "shell/progress.h"
 
@@ -57,8 +58,8 @@ static ss_status take_turn(struct outcome *outcome, size_t index, unsigned round
     const char *expected = outcome->standings[0].answer;
     struct stat file;
 
-    progress_show("%s: round %u of %u, %s ", outcome->contest->part, round + 1, outcome->rounds,
-                  contender_name(trial->contender));
+    step_begin("%s: round %u of %u, %s", outcome->contest->part, round + 1, outcome->rounds,
+               contender_name(trial->contender));
     if (outcome->contest->run(trial, error))
         return error->status;
     memcpy(standing->answer, trial->answer, ANSWER_MAX);
@@ -72,13 +73,32 @@ static ss_status take_turn(struct outcome *outcome, size_t index, unsigned round
     return outcome->contest->load && round + 1 < outcome->rounds ? SS_OK : remove_file(trial, error);
 }
 
+static bool takes_part(const struct store_plan *plan, const struct contender *contender)
+{
+    return contender->kind != CONTENDER_NONE &&
+           (contender->kind != CONTENDER_SQLCIPHER || plan->sqlcipher.program);
+}
+
+static unsigned rounds_of(const struct store_plan *plan, const struct contest *contest)
+{
+    return contest->compares_sizes ? 1 : plan->repeats;
+}
+
+unsigned contest_turns(const struct store_plan *plan, const struct contest *contest)
+{
+    unsigned turns = 0;
+
+    for (size_t i = 0; i < CONTENDERS_MAX; i++)
+        turns += takes_part(plan, &contest->contenders[i]) ? rounds_of(plan, contest) : 0;
+    return turns;
+}
+
 static ss_status enter(const struct store_plan *plan, struct outcome *outcome, size_t index,
                        struct trial *trial, struct ss_error *error)
 {
     const struct contest *contest = outcome->contest;
-    enum contender_kind kind = contest->contenders[index].kind;
 
-    if (kind == CONTENDER_NONE || (kind == CONTENDER_SQLCIPHER && !plan->sqlcipher.program))
+    if (!takes_part(plan, &contest->contenders[index]))
         return SS_OK;
     outcome->standings[index].ran = true;
     if (plan_trial(plan, outcome, index, trial, error))
@@ -96,7 +116,7 @@ ss_status contest_hold(const struct store_plan *plan, const struct contest *cont
     *outcome = (struct outcome){ .contest = contest,
                                  .work = amount_for(plan, contest->work),
                                  .warm_size = amount_for(plan, contest->warm_size),
-                                 .rounds = contest->compares_sizes ? 1 : plan->repeats };
+                                 .rounds = rounds_of(plan, contest) };
     for (size_t i = 0; i < CONTENDERS_MAX && !status; i++)
         status = enter(plan, outcome, i, &trials[i], error);
     for (unsigned round = 0; round < outcome->rounds; round++)

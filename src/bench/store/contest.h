@@ -95,5 +95,6 @@ uint64_t amount_for(const struct store_plan *plan, struct amount amount);
 /* All that sqlshield caches: the warm store, and SQLite's own page cache above it. */
 uint64_t cache_bytes_with(uint64_t warm_size);
 
+unsigned contest_turns(const struct store_plan *plan, const struct contest *contest);
 ss_status contest_hold(const struct store_plan *plan, const struct contest *contest, struct outcome *outcome,
                        struct ss_error *error);

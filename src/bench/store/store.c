@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bench/steps.h"
 #include "bench/store/report.h"
 
 ss_status store_choose_part(struct store_plan *plan, const char *part, struct ss_error *error)
@@ -40,6 +41,8 @@ ss_status store_suite_run(struct store_plan *plan, const char *folder, bool json
 
     if (scratch_enter(&plan->scratch, folder, error) || check_needs(plan, error))
         return error->status;
+    for (const struct contest *contest = contests; contest->part; contest++)
+        steps_expect(is_chosen(plan, contest) ? contest_turns(plan, contest) : 0);
     if (!json)
         store_report_heading(plan);
     for (const struct contest *contest = contests; contest->part; contest++) {
