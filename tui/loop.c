@@ -36,7 +36,7 @@ static bool take_input(struct model *model)
 
 static int patience(const struct model *model)
 {
-    if (model->query.busy_since)
+    if (model->query.busy_since || terminal_is_pasting())
         return BUSY_MILLISECONDS;
     return model->target.is_served ? IDLE_MILLISECONDS : -1; /* to notice that it has gone quiet */
 }
@@ -52,7 +52,8 @@ int loop_run(struct model *model)
         eventfd_read(model->news, &news);
         if (model->query.is_cancelled)
             runner_cancel(model);
-        frame_draw(model);
+        if (!terminal_is_pasting())
+            frame_draw(model);
 
         bool had_input = take_input(model), wants_input = !awaits_job(model);
         int milliseconds = had_input ? 0 : patience(model);

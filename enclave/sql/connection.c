@@ -114,7 +114,8 @@ ss_status connection_open_shared(struct connection *connection, struct database 
         (code = sqlite3_set_clientdata(connection->db, CLIENT_DATA, connection, NULL)) ||
         (code = register_functions(connection->db)) ||
         (code = register_public_listing(connection->db, &stats_listing, database)) ||
-        (code = register_listing(connection->db, &pages_listing, database)) ||
+        (code = register_listing(connection->db, &pages_listing,
+                                 !sharing.writing || sharing.is_owner ? database : NULL)) ||
         (code = (sharing.writing ? register_listing : register_public_listing)(
              connection->db, &violations_listing, &connection->vfs)) ||
         (code = sharing.writing ? sqlite3_busy_handler(connection->db, on_busy, connection)

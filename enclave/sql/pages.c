@@ -6,7 +6,9 @@ static ss_status list_pages(void *database, struct writer *rows, struct ss_error
 {
     struct census census;
 
-    (void)error;
+    if (!database)
+        return ss_fail(error, SS_SQL,
+                       "only an owner may read a server's sqlshield_pages, which shows what others read");
     vme_take_census(((struct database *)database)->file, &census);
     for (uint64_t first = 0, size = (uint64_t)1 << census.shift; first < census.pages; first += size) {
         const struct stretch *stretch = &census.stretches[first >> census.shift];

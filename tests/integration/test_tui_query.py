@@ -78,6 +78,32 @@ def test_a_failure_keeps_what_did_not_run_and_points_at_the_fault(screen):
     assert ok("a.db", "SELECT count(*) FROM ward") == "4\n"
 
 
+def test_a_transaction_that_a_failure_undoes_is_given_back_whole(screen):
+    undoing = "INSERT OR ROLLBACK INTO ward(id) VALUES (1)"
+    screen.run(f"DELETE FROM ward WHERE id = 3;\nBEGIN; UPDATE ward SET beds = 0;\n{undoing}; COMMIT;")
+    assert "BEGIN; UPDATE" in screen.wait(lambda text: "Error: UNIQUE" in text and "DELETE" not in text)
+    screen.run("BEGIN")
+    screen.see("in a transaction")
+    screen.run(undoing)
+    screen.lose("in a transaction")
+    screen.run("UPDATE ward SET beds = 5")
+    screen.see("Error: not run")
+    assert ok("a.db", "SELECT sum(beds) FROM ward") == "30\n"
+
+
+def test_a_late_failure_of_a_query_stops_the_script(screen):
+    screen.run("SELECT iif(value = 9000, json('{'), 1) FROM generate_series(1, 9999); DELETE FROM ward")
+    screen.see("Error: malformed JSON")
+    assert ok("a.db", "SELECT count(*) FROM ward") == "3\n"
+
+
+def test_a_corrected_line_runs_from_wherever_the_cursor_is(screen):
+    screen.type("DELETE FROM ward WHERE nme = 'none';\r")
+    screen.see("no such column", "not run")
+    screen.press("Right", "a", "Enter")
+    screen.see("0 changed")
+
+
 def test_completion_and_history(screen):
     screen.type("SELECT * FROM wa\t")
     screen.see("FROM ward")

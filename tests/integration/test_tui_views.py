@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from databases import ERROR, ONE_ROW, REFUSED, VIOLATION, fails, flip_bit, home, other_home, shell
-from screen import Screen, opened
+from screen import ENDLESS, Screen, opened
 from serving import Server, shm_url, wait_until
 from support import fill, ok
 
@@ -150,6 +150,11 @@ def test_a_reader_with_a_password_sees_and_does_only_what_is_theirs():
             screen.see("Only an owner")
             screen.press("3")
             screen.see("only an owner may read")
+            screen.press("2")
+            screen.see("Only an owner sees a server's pages")
+            screen.press("1")
+            screen.run("SELECT * FROM sqlshield_pages")
+            screen.see("only an owner may read a server's")
             screen.press("2", "p")
             screen.match("vme_purge acts on the whole server")
             ok("user", "remove", server.url, "bob")
@@ -174,6 +179,44 @@ def test_a_lost_server_shows_and_is_found_again(by_name):
             screen.press("C-r")
             screen.see("sum 3")
             screen.quit()
+
+
+def test_a_transaction_that_is_lost_under_a_running_statement_is_not_finished_alone():
+    ok("a.db", ONE_ROW)
+    url = shm_url()
+    with Server("a.db", listen=url) as server, opened(url) as screen:
+        screen.run("BEGIN; DELETE FROM t")
+        screen.see("in a transaction")
+        screen.run(ENDLESS)
+        screen.see("running")
+        server.kill()
+        with Server("a.db", listen=url):
+            screen.see("Connected again")
+            screen.run("INSERT INTO t VALUES (2)")
+            screen.see("Error: not run")
+            screen.quit()
+
+
+def test_a_transaction_that_the_server_has_ended_shows():
+    with Server("a.db", "--idle-transaction-time", "2s") as server, opened(server.url) as screen:
+        screen.run("BEGIN")
+        screen.see("Your transaction was rolled back")
+        screen.lose("in a transaction")
+
+
+def test_a_write_that_is_cancelled_before_it_starts_does_not_start():
+    ok("a.db", ONE_ROW)
+    with Server("a.db") as server, opened(server.url) as screen:
+        screen.see("▸ t")
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            screen.run("DELETE FROM t")
+            screen.press("C-c")
+            screen.see("cancelling")
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        screen.see("Error: interrupted")
+        assert ok(server.url, "SELECT x FROM t") == "1\n"
 
 
 def test_a_silent_server_shows_and_does_not_hold_the_user():

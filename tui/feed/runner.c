@@ -12,7 +12,8 @@
 bool runner_submit(struct model *model, enum job_kind job, struct text text)
 {
     struct query *query = &model->query;
-    const char *obstacle = query->job ? "A statement is still running. Ctrl-C cancels it." : NULL;
+    const char *obstacle =
+        query->job ? "Not done, because a statement was still running. Ctrl-C cancels one." : NULL;
 
     if (model->contact.reach != REACH_OPEN && !(job == JOB_EXPORT && query->client))
         obstacle = model->contact.cause.message;
@@ -57,7 +58,6 @@ static ss_status reconnect(struct runner *runner, struct ss_error *error)
         return error->status;
     release_rows(runner);
     model_lock(model);
-    runner->has_lost_transaction |= client_state(old)->in_transaction;
     model->query.client = runner->client = fresh;
     model->query.wants_schema = true;
     model->sessions.own[0] = (int64_t)client_server(fresh)->session_id;
@@ -68,7 +68,7 @@ static ss_status reconnect(struct runner *runner, struct ss_error *error)
     return SS_OK;
 }
 
-/* The sampler has found the server again, or was alone in losing it. */
+/* The sampler has found the server again, or has missed this session there. */
 static void check_session(struct runner *runner)
 {
     bool was_in_transaction = client_state(runner->client)->in_transaction;
@@ -128,13 +128,14 @@ static bool take_turn(struct runner *runner)
     struct model *model = runner->model;
     struct query *query = &model->query;
     enum job_kind job = query->job;
-    bool checks = runner->openings != model->contact.openings, loads_schema = query->wants_schema;
+    bool was_in_transaction = client_state(runner->client)->in_transaction;
+    bool checks = runner->doubts != model->contact.doubts, loads_schema = query->wants_schema;
     bool fetches = runner->open && query->rows_wanted > query->rows.count;
     bool releases = runner->open && seconds_now() >= runner->fetched_at + OPEN_ROWS_SECONDS;
 
     if (!job && !checks && !fetches && !loads_schema && !releases)
         return false;
-    runner->openings = model->contact.openings;
+    runner->doubts = model->contact.doubts;
     query->wants_schema &= job || checks || fetches;
     if (fetches && !job)
         query->busy_since = seconds_now();
@@ -149,6 +150,8 @@ static bool take_turn(struct runner *runner)
         load_schema(runner);
     else if (releases)
         release_rows(runner);
+    runner->has_lost_transaction |=
+        job != JOB_RUN && was_in_transaction && !client_state(runner->client)->in_transaction;
     model_lock(model);
     if (job) {
         free(query->job_text);

@@ -11,7 +11,7 @@ struct runner {
     struct model *model;
     struct probe *probe;
     struct client *client;
-    uint64_t openings; /* the contact's, when that was connected */
+    uint64_t doubts; /* the contact's, at the last check */
     bool has_lost_transaction;
     struct statement *open; /* the result's, while it has rows left */
     double fetched_at;

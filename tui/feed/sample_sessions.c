@@ -72,6 +72,31 @@ void sample_sessions(struct sampler *sampler)
     rows_free(&listed);
 }
 
+/* The server ends a transaction that is idle for too long. A request from the runner itself would prevent
+ * that. */
+void look_for_runner(struct sampler *sampler)
+{
+    struct model *model = sampler->model;
+    struct rows found = { 0 };
+    struct ss_error error;
+    char sql[80];
+
+    model_lock(model);
+
+    bool holds_any =
+        !model->query.busy_since && (model->query.in_transaction || model->query.rest == ROWS_MORE);
+
+    snprintf(sql, sizeof sql, "SELECT 1 FROM sqlshield_sessions WHERE id = %" PRId64, model->sessions.own[0]);
+    model_unlock(model);
+    if (holds_any && !probe_query(sampler->probe, sql, &found, &error) && !found.count) {
+        model_lock(model);
+        model->contact.doubts++;
+        model_wish(model);
+        model_unlock(model);
+    }
+    rows_free(&found);
+}
+
 /* Not on the runner's connection, whose statement may be waiting for that very session. */
 void end_session(struct sampler *sampler, int64_t id)
 {

@@ -38,7 +38,7 @@ static void connect_again(struct sampler *sampler)
     model_lock(model);
     if (model->contact.reach == REACH_LOST) {
         model->contact.reach = REACH_OPEN;
-        model->contact.openings++;
+        model->contact.doubts++;
     }
     model->contact.server = *client_server(client);
     model->sessions.own[1] = (int64_t)client_server(client)->session_id;
@@ -58,6 +58,8 @@ static void sample_database(struct sampler *sampler, bool wants_pages, bool want
     }
     if (wants_pages)
         sample_pages(sampler);
+    if (sampler->probe->remote && sampler->ticks % 4 == 0)
+        look_for_runner(sampler);
     if (!wants_sessions)
         sampler->sessions_at = 0;
     else if (sampler->ticks % 4 == 0 || !sampler->sessions_at)

@@ -21,6 +21,7 @@ void *sampler_run(void *sampler);
 ss_status sample_figures(struct sampler *sampler, struct ss_error *error);
 void sample_pages(struct sampler *sampler);
 void sample_sessions(struct sampler *sampler);
+void look_for_runner(struct sampler *sampler);
 void end_session(struct sampler *sampler, int64_t id);
 void sample_violations(struct sampler *sampler);
 

@@ -10,6 +10,9 @@
 
 #define ROWS_BYTES_MAX (256 * MIB)
 
+static const char *const planned[] = { "SELECT",  "WITH",   "VALUES", "INSERT",
+                                       "REPLACE", "UPDATE", "DELETE", NULL };
+
 /* The counters and the clock at the start of some work. */
 struct meter {
     struct figures figures;
@@ -75,15 +78,14 @@ void release_rows(struct runner *runner)
         end_rows(runner, false);
 }
 
-/* A write is always run to its end, which is when it takes effect. */
-static ss_status fetch(struct runner *runner, struct ss_error *error)
+static ss_status fetch(struct runner *runner, bool must_finish, struct ss_error *error)
 {
     struct query *query = &runner->model->query;
-    bool only_reads = statement_info(runner->open)->read_only, is_wanted = true, is_kept = true;
+    bool is_wanted = true, is_kept = true;
     const struct value *row = NULL;
     ss_status status = SS_OK;
 
-    while ((is_wanted || !only_reads) && !(status = statement_next(runner->open, &row)) && row) {
+    while ((is_wanted || must_finish) && !(status = statement_next(runner->open, &row)) && row) {
         model_lock(runner->model);
         is_kept = is_kept && rows_bytes(&query->rows) < ROWS_BYTES_MAX && rows_add(&query->rows, row);
         if (query->is_cancelled)
@@ -108,7 +110,7 @@ void fetch_more(struct runner *runner)
 {
     struct meter meter = meter_start(runner);
     struct ss_error error;
-    ss_status status = fetch(runner, &error);
+    ss_status status = fetch(runner, false, &error);
 
     meter_stop(runner, &meter, status);
     model_lock(runner->model);
@@ -120,8 +122,6 @@ void fetch_more(struct runner *runner)
 /* Only of statements that are harmless to compile: a PRAGMA may act even then. */
 static ss_status load_plan(struct runner *runner, const char *sql, struct ss_error *error)
 {
-    static const char *const planned[] = { "SELECT",  "WITH",   "VALUES", "INSERT",
-                                           "REPLACE", "UPDATE", "DELETE", NULL };
     char *explain = starts_with_one_of(sql, planned) ? sqlite3_mprintf("EXPLAIN QUERY PLAN %s", sql) : NULL;
     struct rows plan = { 0 };
     ss_status status = explain ? rows_query(&plan, runner->client, explain, NULL, NULL) : SS_OK;
@@ -162,12 +162,13 @@ static struct cost *add_cost(struct runner *runner, struct text sql, const struc
     return cost;
 }
 
-/* Takes the statement over. */
-static ss_status execute(struct runner *runner, struct statement *statement, struct cost *cost,
+/* Takes the statement over. Only a last one that reads may leave rows for later: a write takes effect at its
+ * end, and what follows a query must not run if that would have failed. */
+static ss_status execute(struct runner *runner, struct statement *statement, bool is_last, struct cost *cost,
                          struct ss_error *error)
 {
     struct query *query = &runner->model->query;
-    int64_t changes = client_state(runner->client)->total_changes;
+
     ss_status status = statement_execute(statement, NULL, 0);
     bool has_rows = !status && statement_info(statement)->column_count;
 
@@ -180,12 +181,12 @@ static ss_status execute(struct runner *runner, struct statement *statement, str
         query->rest = ROWS_MORE;
         query->results++;
         runner->open = statement;
-    } else if (!status && client_state(runner->client)->total_changes != changes) {
+    } else if ((cost->has_changes = !status && starts_with_one_of(cost->sql, planned))) {
         cost->rows = (uint64_t)client_state(runner->client)->changes;
     }
     model_unlock(runner->model);
     if (has_rows)
-        return fetch(runner, error);
+        return fetch(runner, !is_last || !statement_info(statement)->read_only, error);
     statement_close(statement);
     return status;
 }
@@ -199,37 +200,11 @@ static bool is_blank(const char *sql)
     return take_token(&rest).kind == TOKEN_END;
 }
 
-/* The time includes the compiling, but not the plan's. */
-static ss_status run_statement(struct runner *runner, const char *sql, size_t *used, struct ss_error *error)
+/* After all that may wait for a server, since an execution forgets the cancels before it. */
+static ss_status check_may_run(struct runner *runner, const char *sql, bool only_reads,
+                               struct ss_error *error)
 {
-    struct statement *statement = NULL;
-    struct ss_error unplanned;
-
-    release_rows(runner);
-
-    struct meter meter = meter_start(runner);
-
-    if (client_prepare(runner->client, sql, strlen(sql), &statement, used))
-        return (*error = *client_error(runner->client)).status;
-    if (!statement)
-        return SS_OK;
-    if (is_blank(sql + *used)) {
-        double start = seconds_now();
-
-        load_plan(runner, sql, &unplanned);
-        meter.start += seconds_now() - start;
-    }
-
-    struct cost *cost = add_cost(runner, (struct text){ sql, *used }, statement_info(statement));
-    ss_status status = execute(runner, statement, cost, error);
-
-    meter_stop(runner, &meter, status);
-    return status;
-}
-
-static ss_status check_may_run(struct runner *runner, const char *sql, struct ss_error *error)
-{
-    struct text rest = text_of(sql);
+    static const char *const fresh_starts[] = { "BEGIN", "SAVEPOINT", "ROLLBACK", NULL };
 
     model_lock(runner->model);
 
@@ -238,15 +213,49 @@ static ss_status check_may_run(struct runner *runner, const char *sql, struct ss
     model_unlock(runner->model);
     if (is_cancelled)
         return ss_fail(error, SS_CANCELLED, "interrupted");
-    if (take_keyword(&rest, "."))
-        return ss_fail(error, SS_INVALID, "dot-commands belong to the shell. Here, ? lists what the keys do");
-    if (!runner->has_lost_transaction)
+    runner->has_lost_transaction &= !starts_with_one_of(sql, fresh_starts);
+    if (!runner->has_lost_transaction || only_reads)
         return SS_OK;
     runner->has_lost_transaction = false;
     return ss_fail(
         error, SS_HOST,
-        "not run, because your transaction was rolled back when its session ended. Run it again to go on "
-        "without that transaction");
+        "not run, because your transaction was rolled back and this would commit by itself. If that is "
+        "what you want, run it again");
+}
+
+/* The time includes the compiling, but not the plan's. */
+static ss_status run_statement(struct runner *runner, const char *sql, size_t *used, struct ss_error *error)
+{
+    struct statement *statement = NULL;
+    struct text rest = text_of(sql);
+    struct ss_error unplanned;
+
+    if (take_keyword(&rest, "."))
+        return ss_fail(error, SS_INVALID, "dot-commands belong to the shell. Here, ? lists what the keys do");
+
+    struct meter meter = meter_start(runner);
+
+    if (client_prepare(runner->client, sql, strlen(sql), &statement, used))
+        return (*error = *client_error(runner->client)).status;
+    if (!statement)
+        return SS_OK;
+
+    bool is_last = is_blank(sql + *used);
+    double start = seconds_now();
+
+    if (is_last)
+        load_plan(runner, sql, &unplanned);
+    meter.start += seconds_now() - start;
+    if (check_may_run(runner, sql, statement_info(statement)->read_only, error)) {
+        statement_close(statement);
+        return error->status;
+    }
+
+    struct cost *cost = add_cost(runner, (struct text){ sql, *used }, statement_info(statement));
+    ss_status status = execute(runner, statement, is_last, cost, error);
+
+    meter_stop(runner, &meter, status);
+    return status;
 }
 
 static void clear_result(struct runner *runner)
@@ -263,33 +272,50 @@ static void clear_result(struct runner *runner)
     model_unlock(runner->model);
 }
 
-void run_statements(struct runner *runner, const char *script)
+/* Returns where the statements start that are still to do. If the failure has undone a transaction, the rest
+ * of that must not run alone: it is given back whole, or where an earlier script began it, is stopped once.
+ */
+static const char *run_until_failure(struct runner *runner, const char *sql, bool *reshapes,
+                                     struct ss_error *error)
 {
     static const char *const reshaping[] = {
         "CREATE", "DROP", "ALTER", "ATTACH", "DETACH", "ROLLBACK", NULL
     };
+    const struct client_state *state = client_state(runner->client);
+    const char *opening = NULL;
+
+    for (size_t used = 0; !is_blank(sql); sql += used) {
+        bool was_in_transaction = state->in_transaction;
+
+        opening = was_in_transaction ? opening : sql;
+        *reshapes |= starts_with_one_of(sql, reshaping);
+        if (!run_statement(runner, sql, &used, error))
+            continue;
+        if (!was_in_transaction || state->in_transaction || client_outcome_is_unknown(runner->client))
+            break;
+        *reshapes = true;
+        error->offset = -1;
+        runner->has_lost_transaction = !opening;
+        return opening ? opening : sql;
+    }
+    return sql;
+}
+
+void run_statements(struct runner *runner, const char *script)
+{
     struct query *query = &runner->model->query;
     struct ss_error error = { 0 };
     bool reshapes = false;
-    const char *sql = script;
 
     clear_result(runner);
-    for (size_t used = 0; !is_blank(sql); sql += used) {
-        bool was_in_transaction = client_state(runner->client)->in_transaction;
 
-        if (check_may_run(runner, sql, &error) || run_statement(runner, sql, &used, &error)) {
-            reshapes |= was_in_transaction && !client_state(runner->client)->in_transaction;
-            break;
-        }
-        reshapes |= starts_with_one_of(sql, reshaping);
-    }
-
+    const char *sql = run_until_failure(runner, script, &reshapes, &error);
     const char *notice = client_take_notice(runner->client);
 
     model_lock(runner->model);
     if (notice)
         model_say(runner->model, SS_OK, "%s", notice);
-    query->wants_schema |= reshapes;
+    query->wants_schema |= reshapes && error.status != SS_VIOLATION && !client_is_lost(runner->client);
     query->failure = error;
     query->failed_at = (size_t)(sql - script);
     query->failed_scripts += error.status != SS_OK;

@@ -12,6 +12,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "bench/timing.h"
 #include "common/settings.h"
 #include "host/disk.h"
 #include "tui/screen/paint.h"
@@ -22,7 +23,8 @@
 #define MOUSE_OFF "\x1b[?1006;1000l"
 
 enum {
-    ESCAPE_MILLISECONDS = 25
+    ESCAPE_MILLISECONDS = 25,
+    PASTE_PAUSE_SECONDS = 5
 };
 
 static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS };
@@ -30,6 +32,7 @@ static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP,
 static SCREEN *screen;
 static int signals = -1;
 static bool is_pasting;
+static double last_input;
 /* For a fault, after which curses cannot be called. */
 static volatile sig_atomic_t is_entered;
 static struct termios usual_modes;
@@ -229,18 +232,28 @@ static void note_paste_key(int code)
         is_pasting = false;
 }
 
+/* One whose end was lost must not take the keyboard for good. */
+bool terminal_is_pasting(void)
+{
+    return is_pasting = is_pasting && seconds_now() - last_input < PASTE_PAUSE_SECONDS;
+}
+
 bool terminal_read(struct input *input)
 {
     wint_t character = 0;
     int kind = get_wch(&character), key = (int)character;
 
     *input = (struct input){ INPUT_NOTHING, 0, 0, 0 };
+    if (kind == ERR)
+        return false;
+    terminal_is_pasting();
+    last_input = seconds_now();
     if (kind == KEY_CODE_YES) {
         note_paste_key(key);
         *input = key == KEY_MOUSE ? read_mouse() : name_key(key);
-    } else if (kind == OK && key && !(key == PRESS_ESCAPE && skip_sequence())) {
+    } else if (key && !(key == PRESS_ESCAPE && skip_sequence())) {
         input->kind = is_pasting ? INPUT_PASTE : INPUT_KEY;
         input->key = key == CONTROL('H') ? PRESS_BACKSPACE : key;
     }
-    return kind != ERR;
+    return true;
 }

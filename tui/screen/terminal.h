@@ -53,5 +53,6 @@ void terminal_leave(void);
 int terminal_wait(int wake, bool wants_input, int milliseconds);
 /* False if there is none now. */
 bool terminal_read(struct input *input);
+bool terminal_is_pasting(void);
 void terminal_suspend(void);
 void terminal_repaint(void);

@@ -27,7 +27,7 @@ struct contact {
     enum reach reach;
     struct ss_error cause;
     struct server_info server; /* without its URL */
-    uint64_t openings;         /* of the sampler's connection */
+    uint64_t doubts;           /* rises when the runner's session may have ended */
     double asked_at;           /* 0 unless the sampler waits for an answer */
     double round_trip;
 };
@@ -128,7 +128,7 @@ struct cost {
     char sql[256];
     double seconds;
     int64_t hits, misses, unsealed;
-    bool has_counts, has_rows, has_failed;
+    bool has_counts, has_rows, has_changes, has_failed;
     uint64_t rows; /* read or changed */
 };
 

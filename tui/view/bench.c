@@ -209,21 +209,29 @@ static void put_run(struct pen pen, const struct rows *bars, size_t index, doubl
     put_bar(&pen, is_native ? INK_FAINT : INK_ACCENT, pen_room(&pen) * ratio_at(bars, index) / most);
 }
 
+static double most_in_group(const struct rows *bars, size_t first)
+{
+    double most = 1;
+
+    for (size_t i = first; i < bars->count && (i == first || !starts_group(bars, i)); i++)
+        most = fmax(most, ratio_at(bars, i));
+    return most;
+}
+
 static void draw_bars(const struct rows *bars, struct rect rect)
 {
     size_t lines = bars->count;
     double most = 1;
 
-    for (size_t i = 0; i < bars->count; i++) {
+    for (size_t i = 0; i < bars->count; i++)
         lines += starts_group(bars, i);
-        most = fmax(most, ratio_at(bars, i));
-    }
     scroll_fit_page(&page, lines, rect.height);
     for (int i = 0, row = -(int)page.top; (size_t)i < bars->count; i++, row++) {
         if (starts_group(bars, (size_t)i)) {
             struct pen pen = pen_at(rect, row++);
 
             put(&pen, INK_TITLE, rows_text(bars, (size_t)i, BAR_GROUP));
+            most = most_in_group(bars, (size_t)i);
         }
         put_run(pen_at(rect, row), bars, (size_t)i, most);
     }
@@ -256,10 +264,10 @@ static void draw_outcome(const struct bench *bench, struct rect box)
                  bench->is_quick ? "; quick, so rough" : "");
         paint_box_remark(box, false, INK_FAINT, text);
     } else {
-        paint_paragraph(&inside, INK_FAINT,
-                        "Enter runs the suite on this machine, beside SQLite without an enclave (native). It "
-                        "uses data of "
-                        "its own, never the open database. A full run takes minutes.");
+        paint_paragraph(
+            &inside, INK_FAINT,
+            "Enter runs the suite on this machine, with data of its own. A full run takes minutes.\n\n"
+            "native is SQLite without an enclave, and vanilla is SQLite inside one, without the VME.");
     }
 }
 

@@ -109,9 +109,14 @@ static void list_keys(const struct binding *tables[KEY_TABLES_MAX])
     tables[0] = keys;
 }
 
+static bool hides_pages(const struct model *model)
+{
+    return model->target.is_served && model->contact.server.role != ROLE_OWNER;
+}
+
 static void update(struct model *model, bool is_shown)
 {
-    model->memory.wants_pages = is_shown;
+    model->memory.wants_pages = is_shown && !hides_pages(model);
 }
 
 static struct pen labelled(struct rect rect, int row, const char *label)
@@ -125,7 +130,7 @@ static struct pen labelled(struct rect rect, int row, const char *label)
 /* Without an EPC, the limit is what the heap and the warm store may grow to. */
 static void draw_trusted(const struct figures *now, struct rect rect)
 {
-    static const char *const names[] = { "code", "heap", "warm" };
+    static const char *const names[] = { "code", "heap", "warm reserve" };
     const struct share shares[] = { { (double)now->code_bytes, INK_KEYWORD, "◆" },
                                     { (double)now->heap_bytes, INK_WARNING, "●" },
                                     { (double)now->warm_footprint, INK_GOOD, "■" } };
@@ -160,8 +165,8 @@ static void draw_warm(const struct memory *memory, struct rect rect)
     put(&pen, INK_STRONG, total);
     put_format(&legend, INK_FAINT, "%s pinned  %s dirty  cold store %s%s",
                spell_amount((uint64_t)now->pinned, "page").text,
-               spell_count(count_pages(memory, PAGES_DIRTY)).text, size_of(now->cold_bytes).text,
-               now->mode->caches ? "" : "  (unused in this mode)");
+               memory->pages.columns ? spell_count(count_pages(memory, PAGES_DIRTY)).text : "?",
+               size_of(now->cold_bytes).text, now->mode->caches ? "" : "  (unused in this mode)");
 }
 
 enum unit {
@@ -216,7 +221,13 @@ static void draw(const struct model *model, struct rect rect)
     draw_graph(cut_left(&graphs, third), "Hit rate", &memory->hit_rate, UNIT_SHARE, INK_GOOD);
     draw_graph(cut_left(&graphs, third), "Evictions", &memory->evictions, UNIT_COUNT, INK_WARNING);
     draw_graph(graphs, "Crypto", &memory->crypto, UNIT_BYTES, INK_ACCENT);
-    draw_page_map(memory, rect);
+    if (hides_pages(model)) {
+        rect = paint_box(rect, "Pages", false);
+        paint_paragraph(&rect, INK_FAINT,
+                        "Only an owner sees a server's pages, since they show what others read.");
+    } else {
+        draw_page_map(memory, rect);
+    }
 }
 
 const struct view memory_view = { "Memory", update, draw, list_keys, NULL };

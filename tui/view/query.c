@@ -4,6 +4,10 @@
 #include "bench/timing.h"
 #include "tui/view/query/panes.h"
 
+enum {
+    TABS_WIDTH = 36 /* with the corners and spaces */
+};
+
 static const struct {
     const char *title;
     const struct pane *pane;
@@ -163,7 +167,8 @@ static void draw_position(const struct query *query, struct rect box)
              : query->rest == ROWS_MORE ? "+"
                                         : ", cut");
     if (tab == TAB_ROWS && query->rows.count)
-        paint_box_remark(box, true, query->rest == ROWS_CUT ? INK_WARNING : INK_FAINT, text);
+        paint_box_remark(box, true, query->rest == ROWS_CUT ? INK_WARNING : INK_FAINT,
+                         (int)strlen(text) + TABS_WIDTH > box.width ? strstr(text, "of") : text);
 }
 
 static void draw_result(const struct model *model, struct rect box)
@@ -197,6 +202,7 @@ static void draw(const struct model *model, struct rect rect)
     editor_pane.draw(model, draw_box(box, "SQL", FOCUS_EDITOR), focus == FOCUS_EDITOR);
     if (model->query.in_transaction)
         paint_box_remark(box, true, INK_WARNING, "in a transaction");
+    paint_box_remark(box, false, INK_FAINT, editor_pane_has_draft() ? "not run · ^G clears" : "");
     draw_result(model, rect);
     if (focus == FOCUS_EDITOR)
         editor_pane_draw_completions(whole);

@@ -275,7 +275,11 @@ static void draw(const struct model *model, struct rect rect)
                  violations->entries.count, filter);
         paint_box_remark(rect, false, *filter ? INK_WARNING : INK_FAINT, remark);
     } else if (violations->was_read && !violations->failure.status) {
-        paint_paragraph(&inside, INK_GOOD, "Nothing has been logged about this database.");
+        paint_paragraph(&inside, model->contact.reach ? INK_PLAIN : INK_GOOD,
+                        "Nothing has been logged about this database.");
+        if (model->contact.reach == REACH_REFUSED && model->target.is_file)
+            paint_paragraph(&inside, INK_PLAIN,
+                            "If the refusal names an attached file, open that one with `sqlshield tui`.");
     }
 }
 

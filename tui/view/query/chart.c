@@ -207,7 +207,7 @@ static void draw(const struct model *model, struct rect rect, bool has_focus)
     struct series series = shown_series(&query->rows);
 
     (void)has_focus;
-    if (isnan(series.least)) {
+    if (!series.count || isnan(series.least)) {
         paint_paragraph(&rect, INK_FAINT,
                         "A chart needs a column of numbers. The first column gives the labels.");
         return;

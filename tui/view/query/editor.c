@@ -62,7 +62,7 @@ static void enter(struct model *model, int key)
 
     if (is_fresh())
         editor_set(&editor, text_of(""));
-    else if (!rest[strspn(rest, " \t\n")] && (sqlite3_complete(sql) || *sql == '.'))
+    else if ((!rest[strspn(rest, " \t\n")] || !strchr(sql, '\n')) && (sqlite3_complete(sql) || *sql == '.'))
         run(model, key);
     else
         type(model, '\n');
@@ -124,7 +124,7 @@ static void clear(struct model *model, int key)
 }
 
 static const struct binding keys[] = {
-    { { PRESS_ENTER, '\n' }, "Enter", NULL, "Run, after a closing semicolon; otherwise a new line", enter },
+    { { PRESS_ENTER, '\n' }, "Enter", NULL, "Run, at the end of a text with a closing semicolon", enter },
     { { CONTROL('R') }, "^R", "run", "Run all that is in the editor, or run it again", run },
     { { CONTROL('X') }, "^X", "explain", "Show the first statement's plan, without running it", explain },
     { { '\t' }, "Tab", "complete", "Complete a name or keyword", complete },
@@ -239,6 +239,11 @@ static void draw(const struct model *model, struct rect rect, bool has_focus)
     if (has_focus)
         paint_cursor(cursor_y, cursor_x);
     hotspot_add(rect, on_mouse, 0);
+}
+
+bool editor_pane_has_draft(void)
+{
+    return !is_fresh();
 }
 
 void editor_pane_draw_completions(struct rect bounds)

@@ -204,11 +204,16 @@ static void draw_without_rows(const struct query *query, struct rect rect)
 {
     if (query->failure.status || query->job == JOB_RUN)
         return;
-    if (query->rows.columns)
+    if (query->rows.columns) {
+        struct pen pen = pen_at(cut_top(&rect, 1), 0);
+
+        for (size_t i = 0; i < query->rows.columns; i++)
+            put_format(&pen, INK_TITLE, "%s  ", rows_name(&query->rows, i).bytes);
         paint_paragraph(&rect, INK_FAINT, "No rows.");
-    else
+    } else {
         paint_paragraph(&rect, query->cost_count ? INK_GOOD : INK_FAINT,
                         query->cost_count ? "Done." : "Rows appear here.");
+    }
 }
 
 static void draw(const struct model *model, struct rect rect, bool has_focus)

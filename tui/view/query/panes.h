@@ -34,6 +34,7 @@ void query_show(enum result_tab tab);
 
 /* editor.c */
 int editor_pane_height(int width);
+bool editor_pane_has_draft(void);
 /* Over the other panes, within `bounds`. */
 void editor_pane_draw_completions(struct rect bounds);
 /* As if it had been typed. What was being typed goes into the history. */

@@ -13,9 +13,9 @@ static struct scroll list;
 
 void spell_cost(const struct cost *cost, char *text, size_t capacity)
 {
-    size_t length = (size_t)snprintf(
-        text, capacity, "%s%s%s", !cost->has_rows && cost->rows ? spell_count(cost->rows).text : "",
-        !cost->has_rows && cost->rows ? " changed · " : "", spell_seconds(cost->seconds).text);
+    size_t length =
+        (size_t)snprintf(text, capacity, "%s%s%s", cost->has_changes ? spell_count(cost->rows).text : "",
+                         cost->has_changes ? " changed · " : "", spell_seconds(cost->seconds).text);
 
     if (cost->has_counts)
         snprintf(text + length, capacity - length, " · hits %s · misses %s · unsealed %s",
