@@ -26,6 +26,7 @@ static ss_status close_engine(struct ss_error *error)
 {
     bool log_remains = false;
 
+    oltp_step(NULL, STEP_OLTP_END, 0, (struct answer){ 0 });
     sqlite3_close(vanilla);
     vanilla = NULL;
     connection_close(&connection);

@@ -51,7 +51,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void remove_folder(const char *path)
+void remove_folder(const char *path)
 {
     if (nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS) != 0)
         fprintf(stderr, "sqlshield bench: cannot remove %s: %s\n", path, strerror(errno));

@@ -15,5 +15,8 @@ struct scratch {
  * behind to remove the folder, however the child ends, and then ends in the same way. */
 ss_status scratch_enter(struct scratch *scratch, const char *parent, struct ss_error *error);
 
+/* With all that is in it. */
+void remove_folder(const char *path);
+
 /* Fails, and says what to do, unless the folder's disk has that much free. */
 ss_status scratch_check_room(const struct scratch *scratch, uint64_t bytes, struct ss_error *error);

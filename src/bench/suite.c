@@ -1,10 +1,14 @@
 #include "bench/suite.h"
 
+#include "bench/oltp/oltp.h"
+#include "bench/server/server.h"
+
 #define PAPER_WARM_SIZE (80 * MIB)
 
 const struct suite suites[] = {
     {
         .name = "micro",
+        .has_engines = true,
         .summary = "10 selects of a random row, each a scan of a table of 1 KiB rows",
         .setup = STEP_MICRO_LOAD,
         .timed = STEP_MICRO_SELECT,
@@ -19,16 +23,30 @@ const struct suite suites[] = {
     },
     {
         .name = "speedtest1",
+        .has_engines = true,
         .summary = "SQLite's own speedtest1: inserts, selects, joins, updates, indexes, VACUUM",
         .timed = STEP_SPEEDTEST1,
         .full = { { .size = 100, .warm_size = PAPER_WARM_SIZE }, { .size = 400, .data_to_warm = 8 } },
         .quick = { { .size = 10, .warm_size = PAPER_WARM_SIZE }, { .size = 30, .data_to_warm = 8 } },
     },
+    { .name = "tpcc",
+      .kind = SUITE_OLTP,
+      .summary = "orders and payments, derived from TPC-C; not audited, nor comparable with it",
+      .has_engines = true,
+      .transports = oltp_transports,
+      .oltp = OLTP_TPCC },
+    { .name = "tatp",
+      .kind = SUITE_OLTP,
+      .summary = "TATP: short lookups and updates in a register of subscribers",
+      .has_engines = true,
+      .transports = oltp_transports,
+      .oltp = OLTP_TATP },
     { .name = "store",
       .kind = SUITE_STORE,
       .summary = "databases on disk, beside plain SQLite files and SQLCipher" },
     { .name = "server",
       .kind = SUITE_SERVER,
+      .transports = server_transports,
       .summary = "point selects from a server, beside SQLite without TLS and PostgreSQL" },
     { 0 },
 };

@@ -6,7 +6,8 @@
 #include "bench/engine.h"
 
 enum {
-    CASES_MAX = 8
+    CASES_MAX = 8,
+    BENCH_CLIENTS_MAX = 500
 };
 
 struct bench_case {
@@ -17,9 +18,10 @@ struct bench_case {
 };
 
 enum suite_kind {
-    SUITE_IN_MEMORY, /* it has a choice of engines, and the fields after the summary */
+    SUITE_IN_MEMORY,
     SUITE_STORE,
-    SUITE_SERVER, /* it has a choice of transports */
+    SUITE_SERVER,
+    SUITE_OLTP,
     SUITE_KINDS
 };
 
@@ -27,6 +29,10 @@ struct suite {
     const char *name;
     enum suite_kind kind;
     const char *summary;
+    bool has_engines;              /* to choose from */
+    const char *const *transports; /* the same; NULL, or it ends with NULL */
+    enum oltp_id oltp;
+    /* The rest are for SUITE_IN_MEMORY. */
     enum workload_step setup, timed;
     unsigned full_scans; /* how often the timed step reads all the data, if that is all that it does */
     bool size_is_bytes;

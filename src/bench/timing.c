@@ -26,12 +26,17 @@ static int compare_seconds(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_seconds(double *seconds, size_t count)
+{
+    qsort(seconds, count, sizeof *seconds, compare_seconds);
+}
+
 struct spread spread_of(const double *seconds, size_t rounds)
 {
     double sorted[REPEATS_MAX];
 
     memcpy(sorted, seconds, rounds * sizeof *sorted);
-    qsort(sorted, rounds, sizeof *sorted, compare_seconds);
+    sort_seconds(sorted, rounds);
     return (struct spread){ .median = (sorted[(rounds - 1) / 2] + sorted[rounds / 2]) / 2,
                             .fastest = sorted[0],
                             .slowest = sorted[rounds - 1] };

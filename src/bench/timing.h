@@ -14,6 +14,7 @@ struct spread {
 double seconds_now(void);
 void sleep_for(double seconds);
 
+void sort_seconds(double *seconds, size_t count);
 struct spread spread_of(const double *seconds, size_t rounds);
 /* The median of each round's own ratio, which a change of load between rounds leaves alone. */
 double median_ratio(const double *seconds, const double *base, size_t rounds);

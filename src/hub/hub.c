@@ -95,7 +95,7 @@ ss_status hub_listen(struct hub *hub, struct url *url, struct ss_error *error)
     return carriers[url->kind]->listen(hub, url, error);
 }
 
-ss_status hub_start(struct hub *hub, struct engine *engine, struct ss_error *error)
+ss_status hub_start(struct hub *hub, struct hub_engine *engine, struct ss_error *error)
 {
     hub->engine = engine;
 

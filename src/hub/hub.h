@@ -8,11 +8,11 @@
 #include "link/url.h"
 
 /* The enclave's ECALLs, or a stand-in for tests and baselines. */
-struct engine {
+struct hub_engine {
     /* From many threads at once. True if `settle` should follow soon. */
-    bool (*work)(struct engine *engine, struct shift shift);
+    bool (*work)(struct hub_engine *engine, struct shift shift);
     /* From one thread: soon after `work` asks, and as a tick four times a second. */
-    void (*settle)(struct engine *engine, bool is_tick);
+    void (*settle)(struct hub_engine *engine, bool is_tick);
 };
 
 struct hub_settings {
@@ -28,7 +28,7 @@ struct board *hub_board(struct hub *hub);
 /* Before hub_start. Port 0 becomes the one that was chosen. */
 ss_status hub_listen(struct hub *hub, struct url *url, struct ss_error *error);
 /* Its threads take no signal but faults. */
-ss_status hub_start(struct hub *hub, struct engine *engine, struct ss_error *error);
+ss_status hub_start(struct hub *hub, struct hub_engine *engine, struct ss_error *error);
 /* Stops listening, sets `stopping` and calls every link, gives them a few seconds to finish and their last
  * replies to leave, and ends its threads. The board lasts until hub_destroy. */
 void hub_stop(struct hub *hub);

@@ -84,7 +84,7 @@ struct crew {
 
 struct hub {
     struct hub_settings settings;
-    struct engine *engine;
+    struct hub_engine *engine;
     struct board *board;
     struct crew crew;
 

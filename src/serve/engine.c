@@ -33,7 +33,7 @@ static void check_running(struct enclave_engine *engine, ss_status status, const
         kill(getpid(), SIGTERM);
 }
 
-static bool work(struct engine *engine, struct shift shift)
+static bool work(struct hub_engine *engine, struct shift shift)
 {
     uint32_t wants_settling = 0;
     ss_status status =
@@ -43,7 +43,7 @@ static bool work(struct engine *engine, struct shift shift)
     return wants_settling;
 }
 
-static void settle(struct engine *engine, bool is_tick)
+static void settle(struct hub_engine *engine, bool is_tick)
 {
     char text[SS_MESSAGE_MAX] = "";
     ss_status status = ECALL(IMAGE_PRODUCT, ecall_server_settle, is_tick, text, sizeof text);
@@ -68,7 +68,7 @@ ss_status engine_start(struct enclave_engine *engine, struct board *board)
     size_t size = 0;
     struct ss_error error;
 
-    engine->engine = (struct engine){ work, settle };
+    engine->engine = (struct hub_engine){ work, settle };
     if (backend_needs_sgx() && make_quote(&quote, &size, &error)) {
         report("Warning: this server cannot attest, so clients can only pin its key: %s", error.message);
         size = 0;

@@ -5,7 +5,7 @@
 #include "hub/hub.h"
 
 struct enclave_engine {
-    struct engine engine;
+    struct hub_engine engine;
     _Atomic ss_status failure; /* the first */
 };
 

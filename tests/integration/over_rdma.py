@@ -1,5 +1,6 @@
 """The real binary over rdma://. It needs a device, so only `make test-rdma` runs it, in its guest."""
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -46,3 +47,9 @@ def test_a_stopped_server_is_named(server):
     done = run(server.url, "SELECT 1")
     assert done.returncode == 1
     assert b"nothing listens there" in done.stderr
+
+
+def test_tpcc_runs_over_it():
+    address = ["--transport=rdma", "--address", os.environ["RDMA_ADDR"]]
+    report = json.loads(ok("bench", "tpcc", "--quick", "--count=60", "--clients=2", "--json", *address))
+    assert (report["transport"], [entry["engine"] for entry in report["runs"]]) == ("rdma", ["native", "CFI"])

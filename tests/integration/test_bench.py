@@ -48,6 +48,13 @@ def test_the_table_has_the_chosen_engines():
         ["server", "--only=open"],
         ["server", "--clients=4,1"],
         ["server", "--clients=0"],
+        ["server", "--transport=local"],
+        ["tpcc", "--subscribers=5"],
+        ["tatp", "--warehouses=5"],
+        ["tpcc", "--transport=local", "--clients=2"],
+        ["tpcc", "--transport=shm", "--postgres"],
+        ["tpcc", "--transport=rdma"],
+        ["tpcc", "--count=0"],
     ],
 )
 def test_bad_arguments_are_usage_errors(arguments):
@@ -105,6 +112,34 @@ def test_progress_counts_every_step(suite):
     steps = [line.split()[:3] for line in done.stderr.decode().splitlines()]
     assert steps == [["progress:", str(number), str(len(steps))] for number in range(len(steps))]
     assert len(json.loads(done.stdout)["runs"]) == len(steps) - (suite[0] == "server")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "transport", "storage", "engines"),
+    [
+        (["tpcc", "--engines=vanilla,--i,CFI"], "local", "in memory", ["vanilla", "--i", "CFI"]),
+        (["tpcc", "--durable"], "local", "durable", ["CFI"]),
+        (["tpcc", "--clients=6", "--warehouses=2", "--durable"], "tcp", "durable", ["CFI"]),
+        (["tatp"], "local", "in memory", ["vanilla", "CFI"]),
+        (["tatp", "--transport=shm", "--engines=C-i", "-w", "1MiB"], "shm", "not durable", ["C-i"]),
+    ],
+)
+def test_a_transactional_suite_runs_and_leaves_nothing(tmp_path, arguments, transport, storage, engines):
+    report = json.loads(ok("bench", *arguments, "--quick", "--count=200", "--json"))
+    assert (report["suite"], report["transport"], report["storage"]) == (arguments[0], transport, storage)
+    assert [entry["engine"] for entry in report["runs"]] == ["native", *engines]
+    for entry in report["runs"]:
+        assert 0 < entry["p50_seconds"] <= entry["p95_seconds"] <= entry["p99_seconds"] <= entry["seconds"]
+        assert entry["warm_bytes"] == (1 << 20 if "-w" in arguments else entry["database_bytes"] // 8)
+        if arguments[0] == "tpcc":
+            assert 0.3 < entry["tpmC"] / 60 / entry["transactions_per_second"] < 0.6
+    assert not os.listdir(tmp_path)
+
+
+def test_the_tpcc_table_says_what_it_is():
+    table = ok("bench", "tpcc", "--quick")
+    assert "derived from TPC-C; not audited" in table and "a twentieth of the rows" in table
+    assert [line.split()[0] for line in table.splitlines()[-3:]] == ["native", "vanilla", "CFI"]
 
 
 def test_the_server_suite_wants_postgres_over_tcp(tmp_path):

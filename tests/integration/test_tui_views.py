@@ -243,6 +243,16 @@ def test_a_benchmark_runs_the_chosen_modes_beside_native():
         )
 
 
+def test_a_benchmark_takes_the_chosen_transport():
+    with opened() as screen:
+        screen.press("5")
+        screen.click("○ tatp")
+        screen.click("○ shm")
+        screen.press("Enter")
+        bars = screen.see("shorter is better").split("╭ tatp")[1]
+        assert "CFI" in bars and "vanilla" not in bars  # which has no server
+
+
 def test_a_benchmark_shows_its_progress_and_cleans_up_when_stopped():
     def scratch():
         return [name for name in os.listdir() if name.startswith("sqlshield-bench")]

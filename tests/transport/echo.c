@@ -121,7 +121,7 @@ static bool work_comes(struct echo *echo, uint32_t spins)
     return has_come;
 }
 
-static bool work(struct engine *engine, struct shift shift)
+static bool work(struct hub_engine *engine, struct shift shift)
 {
     struct echo *echo = (struct echo *)engine;
     bool wants_settling = false;
@@ -136,7 +136,7 @@ static bool work(struct engine *engine, struct shift shift)
     return false;
 }
 
-static void settle(struct engine *engine, bool is_tick)
+static void settle(struct hub_engine *engine, bool is_tick)
 {
     struct echo *echo = (struct echo *)engine;
 
@@ -152,7 +152,7 @@ struct echo *echo_create(struct board *board)
 
     if (!echo)
         abort();
-    echo->engine = (struct engine){ work, settle };
+    echo->engine = (struct hub_engine){ work, settle };
     echo->board = board;
     return echo;
 }

@@ -13,7 +13,7 @@ struct echo_session {
 
 /* Set by echo_create; a test may change the switches at any time. */
 struct echo {
-    struct engine engine;
+    struct hub_engine engine;
     struct board *board;
 
     _Atomic uint64_t hangs_up_after; /* so many bytes; 0 for never */

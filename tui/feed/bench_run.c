@@ -64,7 +64,7 @@ static void add_bar(struct rows *bars, enum suite_kind kind, sqlite3_stmt *run)
         snprintf(group, sizeof group, "%s over %s", spell_amount(number_in(run, RUN_CLIENTS), "client").text,
                  text_in(run, RUN_TRANSPORT));
         snprintf(figure, sizeof figure, "%s/s", spell_roughly(sqlite3_column_double(run, RUN_RATE)).text);
-    } else if (kind == SUITE_IN_MEMORY) {
+    } else if (kind != SUITE_STORE) {
         snprintf(group, sizeof group, "%s of data, warm store %s",
                  format_size(number_in(run, RUN_DATA_BYTES)).text,
                  format_size(number_in(run, RUN_WARM_BYTES)).text);
@@ -165,9 +165,9 @@ static pid_t spawn(const struct bench_choice *choice)
             snprintf(engines + strlen(engines), sizeof engines - strlen(engines), ",%s", engine_name(id));
     if (choice->is_quick)
         arguments[count++] = "--quick";
-    if (choice->suite->kind == SUITE_IN_MEMORY)
+    if (choice->suite->has_engines)
         arguments[count++] = engines;
-    if (choice->suite->kind == SUITE_SERVER && choice->transport) {
+    if (choice->transport) {
         arguments[count++] = "--transport";
         arguments[count] = choice->transport;
     }

@@ -8,7 +8,7 @@ struct bench_choice {
     const struct suite *suite;
     bool is_quick;
     bool engines[ENGINE_COUNT];
-    const char *transport; /* NULL for all */
+    const char *transport; /* NULL for the suite's default */
 };
 
 void bench_start(struct model *model, const struct bench_choice *choice);

@@ -3,14 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "bench/server/server.h"
 #include "host/about.h"
 #include "tui/feed/bench_run.h"
 #include "tui/view/view.h"
 
 enum field {
     FIELD_SUITE,
-    FIELD_VARIANT, /* the engines or the transport, if the suite has either */
+    FIELD_MODES,
+    FIELD_TRANSPORT,
     FIELD_SIZE,
     FIELD_COUNT
 };
@@ -35,40 +35,53 @@ struct options {
     bool are_switches;
 };
 
+/* RDMA needs an address, which only the command takes. */
+static struct options transport_options(void)
+{
+    struct options options = { .label = "Transport" };
+
+    if (choice.suite->kind == SUITE_SERVER)
+        options.names[options.count++] = "all";
+    for (const char *const *name = choice.suite->transports; name && *name && strcmp(*name, "rdma") != 0;
+         name++) {
+        options.cursor = *name == choice.transport ? options.count : options.cursor;
+        options.names[options.count++] = *name;
+    }
+    return options;
+}
+
 static struct options options_of(enum field which)
 {
-    struct options options = { .label = "Modes" };
+    struct options options = { .label = "Modes",
+                               .cursor = engine_cursor,
+                               .are_switches = choice.suite->has_engines };
 
     if (which == FIELD_SIZE)
         return (struct options){ "Size", 2, !choice.is_quick, { "quick", "full" }, false };
+    if (which == FIELD_TRANSPORT)
+        return transport_options();
     if (which == FIELD_SUITE) {
         options = (struct options){ .label = "Suite", .cursor = (size_t)(choice.suite - suites) };
         for (; suites[options.count].name; options.count++)
             options.names[options.count] = suites[options.count].name;
-    } else if (choice.suite->kind == SUITE_IN_MEMORY) {
-        options = (struct options){ .label = "Modes", .cursor = engine_cursor, .are_switches = true };
-        for (unsigned id = ENGINE_VANILLA; id < ENGINE_COUNT; id++)
-            options.names[options.count++] = engine_name(id);
-    } else if (choice.suite->kind == SUITE_SERVER) {
-        options = (struct options){ "Transport", 1, 0, { "all" }, false };
-        for (const char *const *name = server_transports; *name; name++) {
-            options.cursor = *name == choice.transport ? options.count : options.cursor;
-            options.names[options.count++] = *name;
-        }
     }
+    for (unsigned id = ENGINE_VANILLA; id < ENGINE_COUNT && options.are_switches; id++)
+        options.names[options.count++] = engine_name(id);
     return options;
 }
 
 static void choose(size_t option)
 {
-    if (field == FIELD_SUITE)
+    if (field == FIELD_SUITE) {
         choice.suite = &suites[option];
-    else if (field == FIELD_SIZE)
+        choice.transport = NULL;
+    } else if (field == FIELD_SIZE) {
         choice.is_quick = option == 0;
-    else if (choice.suite->kind == SUITE_SERVER)
-        choice.transport = option ? server_transports[option - 1] : NULL;
-    else
+    } else if (field == FIELD_TRANSPORT) {
+        choice.transport = option ? transport_options().names[option] : NULL;
+    } else {
         engine_cursor = option;
+    }
 }
 
 static void move_across(struct model *model, int key)
@@ -163,7 +176,7 @@ static void draw_field(enum field which, struct pen pen)
 
     put_cell(&pen, which == field ? INK_TITLE : INK_STRONG, text_of(options.label), LABEL_WIDTH);
     if (!options.count)
-        put(&pen, INK_FAINT, " the default one");
+        put(&pen, INK_FAINT, which == FIELD_MODES ? " the default one" : " local");
     for (size_t i = 0; i < options.count; i++) {
         bool is_on = options.are_switches ? choice.engines[ENGINE_VANILLA + i] : i == options.cursor;
         int start = pen.x;

@@ -30,4 +30,4 @@ caller_opener caller_open_postgres;
 /* Calls into and out of the enclave so far, for a caller of sqlshield. */
 ss_status caller_count_transitions(struct caller *caller, uint64_t *count, struct ss_error *error);
 /* For a caller of PostgreSQL. */
-const char *caller_postgres_version(struct caller *caller);
+void caller_postgres_version(struct caller *caller, char *version, size_t capacity);

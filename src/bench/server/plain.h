@@ -6,6 +6,6 @@
 #include "hub/hub.h"
 
 /* It answers PREPARE, EXECUTE and FINISH, and sends all of a result at once. NULL if memory runs out. */
-struct engine *plain_engine_create(const char *path, struct board *board);
+struct hub_engine *plain_engine_create(const char *path, struct board *board);
 
 ss_status plain_client_open(const char *url, struct client **client, struct ss_error *error);

@@ -1,17 +1,27 @@
 #include "bench/server/plain_session.h"
 
 /* SQLite at its fastest: with this VFS and a mapped file, a read makes no system call. */
+int native_file_open(const char *path, sqlite3 **db)
+{
+    int code = sqlite3_open_v2(path, db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-excl");
+
+    if (code || (code = sqlite3_busy_timeout(*db, 5000)))
+        return code;
+    return sqlite3_exec(*db, "PRAGMA journal_mode = WAL; PRAGMA mmap_size = 2000000000", NULL, NULL, NULL);
+}
+
+/* Nobody logs in, so a session must reach no other file. It parks where SQLite would sleep. */
 bool plain_session_open(struct plain_session *session, const char *path)
 {
-    return !sqlite3_open_v2(path, &session->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-excl") &&
-           !sqlite3_busy_timeout(session->db, 5000) &&
-           !sqlite3_exec(session->db, "PRAGMA journal_mode = WAL; PRAGMA mmap_size = 1073741824", NULL, NULL,
-                         NULL);
+    if (native_file_open(path, &session->db))
+        return false;
+    sqlite3_limit(session->db, SQLITE_LIMIT_ATTACHED, 0);
+    return !sqlite3_busy_timeout(session->db, 0);
 }
 
 void plain_session_close(struct plain_session *session)
 {
-    for (size_t i = 0; i < PLAIN_STATEMENTS_MAX; i++)
+    for (size_t i = 0; i < PORT_STATEMENTS_MAX; i++)
         sqlite3_finalize(session->statements[i]);
     sqlite3_close(session->db);
     writer_free(&session->input);
@@ -42,9 +52,9 @@ static int prepare(struct plain_session *session, struct reader *request)
     const char *sql = read_string(request, NULL), *tail = sql;
     uint32_t place = 0;
 
-    while (place < PLAIN_STATEMENTS_MAX && session->statements[place])
+    while (place < PORT_STATEMENTS_MAX && session->statements[place])
         place++;
-    if (place == PLAIN_STATEMENTS_MAX)
+    if (place == PORT_STATEMENTS_MAX)
         return SQLITE_NOMEM;
 
     int code = sqlite3_prepare_v2(session->db, sql, -1, &session->statements[place], &tail);
@@ -52,40 +62,6 @@ static int prepare(struct plain_session *session, struct reader *request)
     if (!code)
         describe(&session->output, session->statements[place], place + 1, (size_t)(tail - sql));
     return code;
-}
-
-static int bind_value(sqlite3_stmt *statement, int index, struct value value)
-{
-    switch (value.type) {
-    case VALUE_INTEGER:
-        return sqlite3_bind_int64(statement, index, value.integer);
-    case VALUE_REAL:
-        return sqlite3_bind_double(statement, index, value.real);
-    case VALUE_TEXT:
-        return sqlite3_bind_text64(statement, index, value.bytes, value.size, SQLITE_STATIC, SQLITE_UTF8);
-    case VALUE_BLOB:
-        return sqlite3_bind_blob64(statement, index, value.bytes, value.size, SQLITE_STATIC);
-    default:
-        return sqlite3_bind_null(statement, index);
-    }
-}
-
-static struct value column_value(sqlite3_stmt *statement, int index)
-{
-    int type = sqlite3_column_type(statement, index);
-
-    if (type == SQLITE_NULL)
-        return (struct value){ .type = VALUE_NULL };
-    if (type == SQLITE_INTEGER)
-        return (struct value){ .type = VALUE_INTEGER, .integer = sqlite3_column_int64(statement, index) };
-    if (type == SQLITE_FLOAT)
-        return (struct value){ .type = VALUE_REAL, .real = sqlite3_column_double(statement, index) };
-
-    struct value value = { .type = type == SQLITE_TEXT ? VALUE_TEXT : VALUE_BLOB,
-                           .bytes = sqlite3_column_blob(statement, index) };
-
-    value.size = (size_t)sqlite3_column_bytes(statement, index);
-    return value;
 }
 
 static int execute(sqlite3_stmt *statement, struct reader *request, struct writer *output)
@@ -135,12 +111,16 @@ static bool answer(struct plain_session *session, enum frame_type type, struct r
         size_t start = frame_begin(&session->output, FRAME_REPLY);
 
         end_reply(session, start, prepare(session, request));
-    } else if (place >= PLAIN_STATEMENTS_MAX || !session->statements[place]) {
+    } else if (place >= PORT_STATEMENTS_MAX || !session->statements[place]) {
         return false;
     } else if (type == FRAME_EXECUTE) {
         size_t start = frame_begin(&session->output, FRAME_REPLY);
+        int code = execute(session->statements[place], request, &session->output);
 
-        end_reply(session, start, execute(session->statements[place], request, &session->output));
+        if ((session->is_parked = code == SQLITE_BUSY))
+            writer_rewind(&session->output, start);
+        else
+            end_reply(session, start, code);
     } else {
         sqlite3_finalize(session->statements[place]);
         session->statements[place] = NULL;
@@ -163,6 +143,8 @@ bool plain_session_answer(struct plain_session *session)
             break;
         if (!answer(session, type, &request))
             return false;
+        if (session->is_parked)
+            break;
         answered = session->input.size - frames.left;
     }
     writer_consume(&session->input, answered);

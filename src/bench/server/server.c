@@ -8,12 +8,20 @@
 #include "bench/server/report.h"
 #include "bench/server/station.h"
 #include "bench/steps.h"
+#include "bench/suite.h"
+#include "host/disk.h"
 #include "shell/progress.h"
 
 enum {
-    CLIENTS_MAX = 500,
     FULL_ROWS = 100000,
     QUICK_ROWS = 5000
+};
+
+enum station_kind {
+    STATION_NATIVE,
+    STATION_SQLSHIELD,
+    STATION_ECALL,
+    STATION_COUNT
 };
 
 static const struct {
@@ -40,16 +48,6 @@ struct meet {
 
 const char *const server_transports[] = { [LINK_TCP] = "tcp", [LINK_SHM] = "shm", NULL };
 
-ss_status server_choose_transport(struct server_plan *plan, const char *name, struct ss_error *error)
-{
-    for (const char *const *transport = server_transports; *transport; transport++)
-        if (strcasecmp(name, *transport) == 0) {
-            plan->transport = *transport;
-            return SS_OK;
-        }
-    return ss_fail(error, SS_INVALID, "--transport takes tcp or shm");
-}
-
 ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_error *error)
 {
     size_t count = 0;
@@ -58,11 +56,11 @@ ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_e
     for (char *item = NULL, *end = NULL; (item = strsep(&list, ","));) {
         unsigned long clients = strtoul(item, &end, 10);
 
-        if (*end || clients > CLIENTS_MAX || count == CROWDS_MAX ||
+        if (*end || clients > BENCH_CLIENTS_MAX || count == CROWDS_MAX ||
             clients <= (count ? plan->crowds[count - 1] : 0))
             return ss_fail(error, SS_INVALID,
                            "--clients takes up to %d rising numbers from 1 to %d, such as 1,4,64", CROWDS_MAX,
-                           CLIENTS_MAX);
+                           BENCH_CLIENTS_MAX);
         plan->crowds[count++] = (unsigned)clients;
     }
     return SS_OK;
@@ -75,9 +73,18 @@ static const char *url_of(const struct meet *meet, size_t id)
 
 static ss_status set_up(struct meet *meet, const char *folder, struct ss_error *error)
 {
-    for (enum station_kind kind = 0; kind < STATION_COUNT; kind++)
-        if (station_start(&meet->stations[kind], kind, folder, error))
+    for (enum station_kind kind = 0; kind < STATION_COUNT; kind++) {
+        char path[PATH_MAX];
+        struct station_plan plan = { path,
+                                     kind == STATION_NATIVE,
+                                     { STATION_TCP, STATION_SHM },
+                                     { kind == STATION_ECALL ? "--ecall" : NULL } };
+
+        if (!format_path(path, "%s/%d.db", folder, (int)kind))
+            return disk_fail(error, "make a database in", folder);
+        if (station_start(&meet->stations[kind], &plan, error))
             return error->status;
+    }
     for (size_t id = 0; id < SERVER_CONTENDERS; id++) {
         struct caller **steward = &meet->stewards[id];
 
@@ -87,11 +94,9 @@ static ss_status set_up(struct meet *meet, const char *folder, struct ss_error *
             (contenders[id].link == LINK_TCP && (*steward)->load(*steward, meet->outcome->rows, error)))
             return error->status;
         if (id == POSTGRES_TCP) {
-            const char *version = caller_postgres_version(*steward);
-
             meet->has_postgres_table = true;
-            snprintf(meet->outcome->postgres_version, sizeof meet->outcome->postgres_version, "%.*s",
-                     (int)strspn(version, "0123456789."), version);
+            caller_postgres_version(*steward, meet->outcome->postgres_version,
+                                    sizeof meet->outcome->postgres_version);
         }
     }
     return SS_OK;

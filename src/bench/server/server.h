@@ -43,7 +43,6 @@ struct server_outcome {
 /* In the order of enum link_kind; it ends with NULL. */
 extern const char *const server_transports[];
 
-ss_status server_choose_transport(struct server_plan *plan, const char *name, struct ss_error *error);
 /* A list such as 1,4,64. */
 ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_error *error);
 /* Works in a temporary folder inside `folder`, as scratch_enter describes. */

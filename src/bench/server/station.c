@@ -13,48 +13,70 @@
 #include "serve/settings.h"
 
 #define LISTENING "listening on "
-#define LOOPBACK "tcp://127.0.0.1:0"
+
+static size_t count_urls(const struct station_plan *plan)
+{
+    size_t count = 0;
+
+    while (count < STATION_URLS_MAX && plan->urls[count])
+        count++;
+    return count;
+}
 
 /* With the workers and links that sqlshield has by default. A signal ends it. */
-static _Noreturn void serve_natively(const char *path, const char *const urls[LINK_SHM + 1])
+static _Noreturn void serve_natively(const struct station_plan *plan)
 {
     struct hub_settings settings = { .workers = (unsigned)serve_defaults().limits.workers,
                                      .links = LINKS_MAX };
     struct ss_error error = { .message = "out of memory" };
-    struct engine *engine = NULL;
+    struct hub_engine *engine = NULL;
     struct hub *hub = NULL;
-    struct url tcp, shm;
+    struct url urls[STATION_URLS_MAX];
+    bool has_failed =
+        hub_create(&settings, &hub, &error) || !(engine = plain_engine_create(plan->path, hub_board(hub)));
 
-    if (hub_create(&settings, &hub, &error) || !(engine = plain_engine_create(path, hub_board(hub))) ||
-        url_parse(urls[LINK_TCP], &tcp, &error) || hub_listen(hub, &tcp, &error) ||
-        url_parse(urls[LINK_SHM], &shm, &error) || hub_listen(hub, &shm, &error) ||
-        hub_start(hub, engine, &error)) {
+    for (size_t i = 0; i < count_urls(plan) && !has_failed; i++)
+        has_failed = url_parse(plan->urls[i], &urls[i], &error) || hub_listen(hub, &urls[i], &error);
+    if (has_failed || hub_start(hub, engine, &error)) {
         dprintf(STDOUT_FILENO, "%s", error.message);
         _exit(EXIT_ERROR);
     }
-    dprintf(STDOUT_FILENO, LISTENING "%s\n" LISTENING "%s\n", url_format(&tcp).text, url_format(&shm).text);
+    for (size_t i = 0; i < count_urls(plan); i++)
+        dprintf(STDOUT_FILENO, LISTENING "%s\n", url_format(&urls[i]).text);
     for (;;)
         pause();
 }
 
-static _Noreturn void become_station(enum station_kind kind, const char *path)
+static _Noreturn void become_station(struct station_plan plan)
 {
+    const char *arguments[6 + 2 * STATION_URLS_MAX + STATION_FLAGS_MAX] = { "/proc/self/exe", "serve",
+                                                                            plan.path, "--max-connections",
+                                                                            "960" };
+    size_t count = 5;
     char shm[URL_BYTES];
 
-    snprintf(shm, sizeof shm, "shm://sqlshield-bench-%d", (int)getpid());
+    snprintf(shm, sizeof shm, STATION_SHM "sqlshield-bench-%d", (int)getpid());
+    for (size_t i = 0; i < count_urls(&plan); i++) {
+        plan.urls[i] = strcmp(plan.urls[i], STATION_SHM) == 0 ? shm : plan.urls[i];
+        arguments[count++] = "--listen";
+        arguments[count++] = plan.urls[i];
+    }
+    memcpy((void *)&arguments[count], (const void *)plan.flags, sizeof plan.flags);
     dup2(STDOUT_FILENO, STDERR_FILENO);
-    if (kind == STATION_NATIVE)
-        serve_natively(path, (const char *[]){ LOOPBACK, shm });
-    child_exec((const char *[]){ "/proc/self/exe", "serve", path, "--listen", LOOPBACK, "--listen", shm,
-                                 "--max-connections", "960", kind == STATION_ECALL ? "--ecall" : NULL,
-                                 NULL });
+    if (plan.is_native)
+        serve_natively(&plan);
+    child_exec(arguments);
 }
 
-static ss_status await_urls(struct station *station, struct ss_error *error)
+ss_status station_start(struct station *station, const struct station_plan *plan, struct ss_error *error)
 {
     char line[SS_MESSAGE_MAX] = "";
 
-    for (size_t count = 0; count < COUNT_OF(station->urls);) {
+    if ((station->process = child_fork(&station->output)) < 0)
+        return disk_fail(error, "start a server of", plan->path);
+    if (station->process == 0)
+        become_station(*plan);
+    for (size_t count = 0; count < count_urls(plan);) {
         if (!fgets(line, sizeof line, station->output))
             return ss_fail(error, SS_HOST, "a server did not start: %s", line);
         line[strcspn(line, "\n")] = '\0';
@@ -62,19 +84,6 @@ static ss_status await_urls(struct station *station, struct ss_error *error)
             snprintf(station->urls[count++].text, URL_BYTES, "%.*s", URL_BYTES - 1, line + strlen(LISTENING));
     }
     return SS_OK;
-}
-
-ss_status station_start(struct station *station, enum station_kind kind, const char *folder,
-                        struct ss_error *error)
-{
-    char path[PATH_MAX];
-
-    if (!format_path(path, "%s/%d.db", folder, (int)kind) ||
-        (station->process = child_fork(&station->output)) < 0)
-        return disk_fail(error, "start a server in", folder);
-    if (station->process == 0)
-        become_station(kind, path);
-    return await_urls(station, error);
 }
 
 double station_seconds(const struct station *station)

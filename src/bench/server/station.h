@@ -1,4 +1,4 @@
-/* station.h (untrusted): a server that a benchmark runs on loopback, in a process of its own. Start them all
+/* station.h (untrusted): a server that a benchmark runs, in a process of its own. Start them all
  * before any thread exists. */
 #pragma once
 
@@ -7,22 +7,29 @@
 
 #include "link/url.h"
 
-enum station_kind {
-    STATION_NATIVE,
-    STATION_SQLSHIELD,
-    STATION_ECALL,
-    STATION_COUNT
+#define STATION_TCP "tcp://127.0.0.1:0"
+#define STATION_SHM "shm://" /* it gets a name */
+
+enum {
+    STATION_URLS_MAX = 2,
+    STATION_FLAGS_MAX = 2
+};
+
+/* NULL may end either list early. */
+struct station_plan {
+    const char *path; /* of a new database */
+    bool is_native;
+    const char *urls[STATION_URLS_MAX];
+    const char *flags[STATION_FLAGS_MAX]; /* for `sqlshield serve` */
 };
 
 struct station {
     pid_t process;
     FILE *output;
-    struct url_text urls[LINK_SHM + 1];
+    struct url_text urls[STATION_URLS_MAX];
 };
 
-/* Its database is a new file in the folder. */
-ss_status station_start(struct station *station, enum station_kind kind, const char *folder,
-                        struct ss_error *error);
+ss_status station_start(struct station *station, const struct station_plan *plan, struct ss_error *error);
 /* The processor time that it has used. */
 double station_seconds(const struct station *station);
 /* Also for one that is all zeroes. */

@@ -17,6 +17,8 @@ ss_status workload_run(sqlite3 *db, enum workload_step step, uint64_t size, stru
 
     if (step == STEP_SPEEDTEST1)
         return speedtest1_run_on(db, size, answer);
+    if (step >= STEP_OLTP_LOAD && step <= STEP_OLTP_END)
+        return oltp_step(db, step, size, answer);
     if (step == STEP_MICRO_LOAD)
         code = micro_load(db, size);
     else if (step == STEP_MICRO_SELECT)

@@ -1,0 +1,224 @@
+#include "bench/arguments.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/steps.h"
+
+enum {
+    DEFAULT_REPEATS = 3,
+    SPEEDTEST1_SIZE_MAX = 10000,
+    WAREHOUSES_MAX = 1000,
+    SUBSCRIBERS_MAX = 100000000,
+    TRANSACTIONS_MAX = 100000000,
+    LETTERS = 128
+};
+
+static const struct option options[] = {
+    { "quick", no_argument, NULL, 'q' },
+    { "json", no_argument, NULL, 'j' },
+    { "engines", required_argument, NULL, 'e' },
+    { "repeat", required_argument, NULL, 'r' },
+    { "size", required_argument, NULL, 's' },
+    { "warm-size", required_argument, NULL, 'w' },
+    { "dir", required_argument, NULL, 'd' },
+    { "only", required_argument, NULL, 'o' },
+    { "sqlcipher", required_argument, NULL, 'c' },
+    { "clients", required_argument, NULL, 'n' },
+    { "postgres", no_argument, NULL, 'p' },
+    { "transport", required_argument, NULL, 't' },
+    { "progress", no_argument, NULL, 'g' },
+    { "warehouses", required_argument, NULL, 'W' },
+    { "subscribers", required_argument, NULL, 'S' },
+    { "count", required_argument, NULL, 'N' },
+    { "durable", no_argument, NULL, 'D' },
+    { "address", required_argument, NULL, 'A' },
+    { "help", no_argument, NULL, 'h' },
+    /* Abbreviations that keep their meaning, though other names start so too. */
+    { "w", required_argument, NULL, 'w' },
+    { "wa", required_argument, NULL, 'w' },
+    { "war", required_argument, NULL, 'w' },
+    { "d", required_argument, NULL, 'd' },
+    { "c", required_argument, NULL, 'n' },
+    { 0 },
+};
+
+/* By their letters: NULL if not given, and "" for one that takes no value. */
+struct given {
+    char *values[LETTERS];
+};
+
+static ss_status read_options(int argc, char **argv, struct given *given, struct ss_error *error)
+{
+    static char none[] = "";
+
+    for (int option = 0; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
+        if (option == ':' || option == '?')
+            return ss_fail(error, SS_INVALID, "%s %s", argv[optind - 1],
+                           option == ':' ? "needs a value" : "is not an option of bench");
+        given->values[option] = optarg ? optarg : none;
+    }
+    return SS_OK;
+}
+
+/* Leaves `*count` alone if the option was not given. */
+static ss_status parse_count(const char *text, const char *option, unsigned most, unsigned *count,
+                             struct ss_error *error)
+{
+    char *end = NULL;
+
+    if (!text)
+        return SS_OK;
+
+    unsigned long number = strtoul(text, &end, 10);
+
+    if (*end || number < 1 || number > most)
+        return ss_fail(error, SS_INVALID, "%s takes a whole number from 1 to %u", option, most);
+    *count = (unsigned)number;
+    return SS_OK;
+}
+
+static ss_status choose_engines(char *list, bool engines[ENGINE_COUNT], struct ss_error *error)
+{
+    if (list)
+        memset(engines + ENGINE_VANILLA, 0, ENGINE_COUNT - ENGINE_VANILLA);
+    for (char *name = NULL; (name = strsep(&list, ","));) {
+        const struct vme_mode *mode = NULL;
+
+        if (strcasecmp(name, engine_name(ENGINE_VANILLA)) == 0)
+            engines[ENGINE_VANILLA] = true;
+        else if (!parse_vme_mode(name, &mode, error))
+            engines[ENGINE_FIRST_MODE + (mode - vme_modes)] = true;
+        else if (strcasecmp(name, engine_name(ENGINE_NATIVE)) != 0)
+            return SS_INVALID;
+    }
+    return SS_OK;
+}
+
+static ss_status plan_in_memory(char *const *values, struct bench_arguments *arguments,
+                                struct ss_error *error)
+{
+    const struct suite *suite = arguments->plan.suite;
+    struct bench_case *cases = arguments->cases;
+    unsigned count = 0;
+
+    memset(arguments->plan.engines, true, sizeof arguments->plan.engines);
+    memcpy(cases, values['q'] ? suite->quick : suite->full, sizeof arguments->cases);
+    if (choose_engines(values['e'], arguments->plan.engines, error))
+        return SS_INVALID;
+    for (size_t i = 0; i < CASES_MAX && values['w']; i++)
+        if (parse_warm_size(values['w'], &cases[i].warm_size, error))
+            return SS_INVALID;
+    if (!values['s'])
+        return SS_OK;
+    cases[1].size = 0;
+    if (suite->size_is_bytes)
+        return parse_size(values['s'], "size of data", MIB, 1024 * GIB, &cases[0].size, error);
+
+    ss_status status = parse_count(values['s'], "--size", SPEEDTEST1_SIZE_MAX, &count, error);
+
+    cases[0].size = count;
+    return status;
+}
+
+static ss_status plan_store(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
+{
+    arguments->store.quick = values['q'];
+    arguments->store.repeats = arguments->plan.repeats;
+    arguments->store.sqlcipher.program = values['c'];
+    return values['o'] ? store_choose_part(&arguments->store, values['o'], error) : SS_OK;
+}
+
+static ss_status choose_transport(const char *name, const struct suite *suite, const char **chosen,
+                                  struct ss_error *error)
+{
+    for (const char *const *transport = suite->transports; name && *transport; transport++)
+        if (strcasecmp(name, *transport) == 0)
+            *chosen = *transport;
+    return name && !*chosen ? ss_fail(error, SS_INVALID, "'%s' is not a transport of %s", name, suite->name)
+                            : SS_OK;
+}
+
+static ss_status plan_server(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
+{
+    struct server_plan *plan = &arguments->server;
+
+    *plan = (struct server_plan){ .quick = values['q'],
+                                  .has_postgres = values['p'],
+                                  .repeats = arguments->plan.repeats };
+    if (values['n'] && server_choose_crowds(plan, values['n'], error))
+        return SS_INVALID;
+    return choose_transport(values['t'], arguments->plan.suite, &plan->transport, error);
+}
+
+static ss_status plan_oltp(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
+{
+    struct oltp_plan *plan = &arguments->oltp;
+
+    *plan = (struct oltp_plan){
+        .suite = arguments->plan.suite,
+        .engines = { [ENGINE_NATIVE] = true, [ENGINE_VANILLA] = true, [OLTP_POSTGRES] = values['p'] },
+        .repeats = arguments->plan.repeats,
+        .quick = values['q'],
+        .is_durable = values['D'],
+        .rdma_address = values['A'],
+        .folder = arguments->folder
+    };
+    plan->engines[ENGINE_FIRST_MODE + (vme_default_mode - vme_modes)] = true;
+    if (choose_engines(values['e'], plan->engines, error) ||
+        (values['w'] && parse_warm_size(values['w'], &plan->warm_size, error)) ||
+        parse_count(values['W'], "--warehouses", WAREHOUSES_MAX, &plan->units, error) ||
+        parse_count(values['S'], "--subscribers", SUBSCRIBERS_MAX, &plan->units, error) ||
+        parse_count(values['N'], "--count", TRANSACTIONS_MAX, &plan->transactions, error) ||
+        parse_count(values['n'], "--clients", BENCH_CLIENTS_MAX, &plan->clients, error) ||
+        choose_transport(values['t'], plan->suite, &plan->transport, error))
+        return SS_INVALID;
+    return oltp_complete_plan(plan, error);
+}
+
+static const struct {
+    const char *letters; /* of its options, beside those of every suite */
+    ss_status (*plan)(char *const *values, struct bench_arguments *arguments, struct ss_error *error);
+} kinds[SUITE_KINDS] = {
+    [SUITE_IN_MEMORY] = { "esw", plan_in_memory },
+    [SUITE_STORE] = { "doc", plan_store },
+    [SUITE_SERVER] = { "dnpt", plan_server },
+    [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },
+};
+
+static bool takes(const struct suite *suite, int letter)
+{
+    return strchr("qjrg", letter) || strchr(kinds[suite->kind].letters, letter) ||
+           (suite->kind == SUITE_OLTP && letter == (suite->oltp == OLTP_TPCC ? 'W' : 'S'));
+}
+
+ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *arguments,
+                                struct ss_error *error)
+{
+    struct given given = { 0 };
+    char *const *values = given.values;
+    const struct suite *suite = suites;
+
+    if (read_options(argc, argv, &given, error))
+        return SS_INVALID;
+    *arguments = (struct bench_arguments){ .json = values['j'],
+                                           .help = values['h'],
+                                           .folder = values['d'] ? values['d'] : ".",
+                                           .plan.repeats = values['q'] ? 1 : DEFAULT_REPEATS };
+    if (arguments->help)
+        return SS_OK;
+    while (suite->name && (optind != argc - 1 || strcasecmp(argv[optind], suite->name) != 0))
+        suite++;
+    if (!suite->name)
+        return ss_fail(error, SS_INVALID, "name one of the suites");
+    for (const struct option *option = options; option->name; option++)
+        if (values[option->val] && !takes(suite, option->val))
+            return ss_fail(error, SS_INVALID, "--%s is not an option of %s", option->name, suite->name);
+    if (values['g'])
+        steps_print_as_lines();
+    arguments->plan.suite = suite;
+    if (parse_count(values['r'], "--repeat", REPEATS_MAX, &arguments->plan.repeats, error))
+        return SS_INVALID;
+    return kinds[suite->kind].plan(values, arguments, error);
+}

@@ -1,0 +1,20 @@
+/* arguments.h (untrusted): the `bench` command's arguments, as the plan of the suite that they name. */
+#pragma once
+
+#include "bench/oltp/oltp.h"
+#include "bench/server/server.h"
+#include "bench/store/store.h"
+
+struct bench_arguments {
+    bool json, help;
+    const char *folder;
+    struct plan plan; /* its suite says which of these count */
+    struct bench_case cases[CASES_MAX];
+    struct store_plan store;
+    struct server_plan server;
+    struct oltp_plan oltp;
+};
+
+/* Any failure is a usage error. */
+ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *arguments,
+                                struct ss_error *error);

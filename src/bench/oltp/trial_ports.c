@@ -1,0 +1,126 @@
+/* trial_ports.c (untrusted): a trial with clients. They share the transactions out as they go. */
+#include <stdlib.h>
+
+#include "bench/oltp/venue.h"
+#include "host/thread.h"
+
+struct crowd {
+    struct oltp_trial *trial;
+    const struct oltp *oltp;
+    _Atomic unsigned started, new_orders;
+    unsigned goal;
+    unsigned count;
+    struct member {
+        struct crowd *crowd;
+        struct terminal terminal;
+        pthread_t thread;
+        struct ss_error failure;
+    } members[];
+};
+
+/* One that fails hangs up, since it may hold the lock that the others wait for. */
+static void *keep_transacting(void *argument)
+{
+    struct member *member = argument;
+    struct crowd *crowd = member->crowd;
+    struct port *port = member->terminal.port;
+
+    for (unsigned number; !port->error.status && (number = crowd->started++) < crowd->goal;) {
+        double start = seconds_now();
+
+        crowd->new_orders += oltp_transact(crowd->oltp, &member->terminal) == KIND_NEW_ORDER;
+        crowd->trial->latencies[number] = seconds_now() - start;
+    }
+    if (port->error.status) {
+        crowd->started = crowd->goal;
+        member->failure = port->error;
+        port->close(port);
+        member->terminal.port = NULL;
+    }
+    return NULL;
+}
+
+static ss_status run_all(struct crowd *crowd, unsigned transactions, struct ss_error *error)
+{
+    ss_status status = SS_OK;
+    unsigned running = 0;
+    double start = seconds_now();
+
+    crowd->started = 0;
+    crowd->new_orders = 0;
+    crowd->goal = transactions;
+    for (struct member *member = crowd->members; running < crowd->count && !status; member++)
+        running += !(status = thread_start(&member->thread, "client", keep_transacting, member, error));
+    for (struct member *member = crowd->members; member < crowd->members + running; member++) {
+        pthread_join(member->thread, NULL);
+        if (!status && member->failure.status)
+            status = (*error = member->failure).status;
+    }
+    crowd->trial->seconds = seconds_now() - start;
+    crowd->trial->new_orders = crowd->new_orders;
+    return status;
+}
+
+static ss_status load(struct venue *venue, const struct oltp *oltp, struct ss_error *error)
+{
+    struct oltp_trial *trial = venue->trial;
+    struct port *port = NULL;
+
+    if (venue_connect(venue, &port, error))
+        return error->status;
+
+    struct terminal loader = terminal_on(port, oltp_scale(trial->plan), 0);
+
+    oltp->load(&loader);
+    if (trial->engine == ENGINE_NATIVE) {
+        port_ask(port, "PRAGMA wal_checkpoint(TRUNCATE)");
+        trial->database_bytes =
+            (uint64_t)port_ask(port, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+                .numbers[0];
+    }
+    *error = port->error;
+    port->close(port);
+    return error->status;
+}
+
+static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error *error)
+{
+    const struct oltp_plan *plan = crowd->trial->plan;
+    struct terminal *first = &crowd->members[0].terminal;
+    struct port *port = NULL;
+
+    if (load(venue, crowd->oltp, error))
+        return error->status;
+    for (; crowd->count < plan->clients; crowd->count++) {
+        if (venue_connect(venue, &port, error))
+            return error->status;
+        crowd->members[crowd->count] =
+            (struct member){ .crowd = crowd,
+                             .terminal = terminal_on(port, oltp_scale(plan), (int)crowd->count) };
+    }
+    if (run_all(crowd, oltp_warm_up(plan->transactions), error) || run_all(crowd, plan->transactions, error))
+        return error->status;
+    oltp_check(crowd->oltp, first);
+    crowd->trial->digest = first->digest;
+    return (*error = first->port->error).status;
+}
+
+ss_status trial_through_ports(struct oltp_trial *trial, struct ss_error *error)
+{
+    struct crowd *crowd = calloc(1, sizeof *crowd + trial->plan->clients * sizeof *crowd->members);
+    struct venue venue;
+
+    if (!crowd)
+        return ss_fail(error, SS_NOMEM, "out of memory");
+    crowd->trial = trial;
+    crowd->oltp = oltps[trial->plan->suite->oltp];
+
+    ss_status status = venue_enter(&venue, trial, error) ? error->status : hold(crowd, &venue, error);
+
+    for (const struct member *member = crowd->members; member < crowd->members + crowd->count; member++)
+        if (member->terminal.port)
+            member->terminal.port->close(member->terminal.port);
+    venue_leave(&venue);
+    free(crowd);
+    return status;
+}
