@@ -7,7 +7,7 @@
 
   <!-- The warm store and SQLite's heap share this. Without SGX2, and in the simulator, the heap is HeapInitSize,
        all of it added at start-up. With SGX2 it grows on demand from HeapMinSize to HeapMaxSize. -->
-  <HeapInitSize>0xc000000</HeapInitSize>
+  <HeapInitSize>0x10000000</HeapInitSize>
   <HeapMinSize>0x1000000</HeapMinSize>
   <HeapMaxSize>0x400000000</HeapMaxSize>
 

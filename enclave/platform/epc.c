@@ -30,7 +30,8 @@ uint64_t default_warm_size(struct enclave_facts enclave, uint64_t epc_bytes)
     /* A sixteenth goes to the warm store's index and the driver's bookkeeping. */
     if (enclave.lives_in_epc && epc_bytes)
         size = at_most(epc_bytes > taken ? (epc_bytes - taken) / 16 * 15 : 0, LARGEST_DEFAULT);
+    /* `.open` and `.backup` have two databases open, and a passphrase takes 64 MiB beside them. */
     if (enclave.heap_bytes)
-        size = at_most(size, enclave.heap_bytes / 2);
+        size = at_most(size, enclave.heap_bytes / 3);
     return size >= MIB ? size / MIB * MIB : WARM_SIZE_MIN;
 }

@@ -55,8 +55,8 @@ def test_rows_are_loaded_as_needed_and_scroll_both_ways(screen):
     columns = ", ".join(f"'c{n}:' || x AS col{n}" for n in range(20))
     screen.run(f"WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT {columns} FROM n")
     screen.see("1 of 500+")
-    screen.press("Tab", "$", *["NPage"] * 70)
-    screen.match(r"c19:[6-9]\d\d")
+    screen.press("Tab", "$")
+    screen.wait(lambda text: re.search(r"c19:\d{4}", text) or screen.press(*["NPage"] * 10))
     assert "col0 " not in screen.text().split("Rows")[1]
     screen.run("SELECT value FROM generate_series(1, 54321)")
     screen.see("1 of 500+")

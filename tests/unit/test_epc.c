@@ -46,8 +46,8 @@ TEST(the_default_warm_store_leaves_the_epc_room_for_the_rest)
     assert_int_equal(default_warm_size(hardware, 92 * MIB), 60 * MIB);
     assert_int_equal(default_warm_size(hardware, 512 * GIB), 256 * MIB);
     assert_int_equal(default_warm_size(hardware, 16 * MIB), WARM_SIZE_MIN);
-    hardware.heap_bytes = 192 * MIB;
-    assert_int_equal(default_warm_size(hardware, 512 * GIB), 96 * MIB);
+    hardware.heap_bytes = 256 * MIB;
+    assert_int_equal(default_warm_size(hardware, 512 * GIB), 85 * MIB);
     assert_int_equal(default_warm_size((struct enclave_facts){ 0 }, 32 * MIB), 80 * MIB);
 }
 
