@@ -15,7 +15,7 @@ enum {
 
 struct slot {
     struct cancel cancel;
-    const volatile uint64_t *untrusted_cancel;
+    const _Atomic uint64_t *untrusted_cancel;
     struct session *session;
     uint64_t id; /* never used twice; the slot's place is its remainder by SESSIONS_MAX */
     bool entered;
@@ -64,7 +64,7 @@ static ss_status add_session(const uint64_t *untrusted_cancel, uint64_t *id)
     if (place == SESSIONS_MAX)
         return SS_BUSY;
     slots[place] = (struct slot){ { host_cancels },
-                                  untrusted_cancel,
+                                  (const _Atomic uint64_t *)untrusted_cancel,
                                   session_create(&slots[place].cancel, NULL),
                                   ++generation * SESSIONS_MAX + place,
                                   false };
