@@ -50,8 +50,9 @@ ss_status take_login_flag(struct login *login, char ***next, struct ss_error *er
         return error->status;
     if (value && !*value)
         return ss_fail(error, SS_INVALID, "%s needs a value: %s", flag->spelling, flag->value_name);
-    login->asks_password |= !fields[index];
-    if (fields[index])
+    if (index == PASSWORD)
+        login->asks_password = true;
+    else
         *fields[index] = value;
     return SS_OK;
 }

@@ -27,15 +27,15 @@ enum suite_kind {
 
 struct suite {
     const char *name;
-    enum suite_kind kind;
     const char *summary;
-    bool has_engines;              /* to choose from */
-    const char *const *transports; /* the same; NULL, or it ends with NULL */
+    const char *const *transports; /* to choose from; NULL, or it ends with NULL */
+    enum suite_kind kind;
     enum oltp_id oltp;
+    bool has_engines; /* to choose from */
     /* The rest are for SUITE_IN_MEMORY. */
+    bool size_is_bytes;
     enum workload_step setup, timed;
     unsigned full_scans; /* how often the timed step reads all the data, if that is all that it does */
-    bool size_is_bytes;
     struct bench_case full[CASES_MAX], quick[CASES_MAX];
 };
 

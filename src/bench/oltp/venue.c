@@ -13,7 +13,7 @@ static ss_status on_postgres(struct venue *venue, const char *sql, struct ss_err
 {
     struct port *port = NULL;
 
-    if (venue_connect(venue, &port, error))
+    if (venue_connect(venue, &port, error) || !port)
         return error->status;
     port_ask(port, sql);
     *error = port->error;

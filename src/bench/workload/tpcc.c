@@ -126,7 +126,7 @@ static void enter_order(struct terminal *terminal, int district, int customer, i
 static void new_order(struct terminal *terminal)
 {
     struct port *port = terminal->port;
-    struct line lines[ORDER_LINES_MAX];
+    struct line lines[ORDER_LINES_MAX] = { 0 };
     struct found place = { 0 }, buyer = { 0 };
     int district = roll(&terminal->dice, 1, DISTRICTS), customer = roll_customer(terminal),
         count = roll_lines(terminal, lines);

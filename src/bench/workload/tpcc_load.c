@@ -85,11 +85,11 @@ static char *letters(struct dice *dice, char *text, int least, int most)
 
 static char *item_data(struct dice *dice, char text[51])
 {
+    static const char mark[] = { 'O', 'R', 'I', 'G', 'I', 'N', 'A', 'L' };
     int size = (int)strlen(letters(dice, text, 26, 50));
 
     if (one_in(dice, 10))
-        memcpy(text + roll(dice, 0, size - 8), "ORIGINAL",
-               8); /* NOLINT(bugprone-not-null-terminated-result) */
+        memcpy(text + roll(dice, 0, size - (int)sizeof mark), mark, sizeof mark);
     return text;
 }
 
