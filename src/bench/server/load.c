@@ -64,7 +64,7 @@ static void *keep_looking_up(void *argument)
 
     pthread_rwlock_rdlock(&member->load->gate);
     pthread_rwlock_unlock(&member->load->gate);
-    while (!member->load->is_over && !look_up_one(member))
+    for (bool is_over = false; !is_over && !look_up_one(member); is_over = member->load->is_over)
         requests++;
     member->requests = requests;
     return NULL;
