@@ -18,7 +18,7 @@ $(BUILD)/host/tests/unit/%.o: HOST_FLAGS += -Ienclave
 # An archive, so that a program which defines a group of these OCALLs itself gets its own.
 HOST_STORAGE := $(BUILD)/host-storage.a
 $(HOST_STORAGE): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/host/ocall_*.c) $(patsubst %,src/host/%.c, \
-		anchor_file bundle bundle_merge disk event_chain event_log failure file_locks home key_files leftovers \
+		anchor_file bundle bundle_merge disk event_chain event_log event_values failure file_locks home key_files leftovers \
 		new_file places process real_path record recovery_key))
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^

@@ -2,19 +2,17 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "link/clock.h"
 
 double seconds_now(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)clock_now() / SECOND;
 }
 
 void sleep_for(double seconds)
 {
-    struct timespec time = { (time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds)) };
+    struct timespec time = timespec_of((uint64_t)(seconds * SECOND));
 
     nanosleep(&time, NULL);
 }

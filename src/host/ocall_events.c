@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/wire.h"
-#include "host/event_log.h"
+#include "host/event_values.h"
 #include "host/failure.h"
 #include "sqlshield_u.h"
 
@@ -19,32 +19,12 @@ void ocall_event(const char *path, const uint8_t *id, uint32_t kind, const uint6
         fprintf(stderr, "sqlshield: the violation log was not updated: %s\n", error.message);
 }
 
-static struct value number_or_null(uint64_t number)
-{
-    return (struct value){ .type = number ? VALUE_INTEGER : VALUE_NULL, .integer = (int64_t)number };
-}
-
-static struct value text_or_null(const char *text)
-{
-    return (struct value){ .type = *text ? VALUE_TEXT : VALUE_NULL, .bytes = text, .size = strlen(text) };
-}
-
 static void write_row(struct writer *rows, const struct event_entry *entry)
 {
     char time[EVENT_TIME_TEXT_MAX];
+    struct value values[EVENT_COLUMN_COUNT];
 
-    event_time_text(entry->time, time);
-    const struct value values[EVENT_COLUMN_COUNT] = {
-        number_or_null(entry->number),
-        text_or_null(time),
-        text_or_null(entry->database),
-        text_or_null(event_kind_name(entry->event.kind)),
-        number_or_null(entry->event.first_page),
-        number_or_null(entry->event.last_page),
-        number_or_null(entry->event.commit_found),
-        number_or_null(entry->event.commit_expected),
-        number_or_null(entry->count),
-    };
+    event_values(entry, time, values);
     for (size_t i = 0; i < COUNT_OF(values); i++)
         write_value(rows, &values[i]);
 }

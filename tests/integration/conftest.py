@@ -5,3 +5,10 @@ import pytest
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SQLSHIELD_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def site(shared_site):
+    """The server that a module's `shared_site` keeps, for one test."""
+    with shared_site.borrowed():
+        yield shared_site

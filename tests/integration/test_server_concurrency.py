@@ -54,12 +54,6 @@ def shared_site(request, tmp_path_factory):
 
 
 @pytest.fixture
-def site(shared_site):
-    with shared_site.borrowed():
-        yield shared_site
-
-
-@pytest.fixture
 def owner(site):
     return with_table(site)
 

@@ -68,12 +68,6 @@ def shared_site(tmp_path_factory):
 
 
 @pytest.fixture
-def site(shared_site):
-    with shared_site.borrowed():
-        yield shared_site
-
-
-@pytest.fixture
 def owner(site):
     session = site.session()
     session.run("DROP TABLE IF EXISTS t", "CREATE TABLE t(x UNIQUE)")

@@ -9,7 +9,7 @@
 
 #include "bench/timing.h"
 #include "host/disk.h"
-#include "host/event_log.h"
+#include "host/event_values.h"
 #include "host/home.h"
 #include "host/new_file.h"
 #include "host/real_path.h"
@@ -21,31 +21,17 @@
 #define PAUSE_A_SECOND_OF_READING 200
 #define LONGEST_PAUSE 10
 
-static struct value number_or_null(uint64_t number)
-{
-    return number ? integer_value((int64_t)number) : text_parameter(NULL);
-}
-
 static void add_entry(struct rows *entries, const struct event_entry *entry)
 {
     struct hex_text digest = hex_text(entry->digest, sizeof entry->digest);
     char time[EVENT_TIME_TEXT_MAX], last_time[EVENT_TIME_TEXT_MAX];
+    struct value row[VIOLATION_COLUMNS];
 
-    event_time_text(entry->time, time);
+    event_values(entry, time, row);
     event_time_text(entry->last_time, last_time);
-    rows_add(entries, (struct value[VIOLATION_COLUMNS]){
-                          number_or_null(entry->number),
-                          text_parameter(time),
-                          text_parameter(entry->database),
-                          text_parameter(event_kind_name(entry->event.kind)),
-                          number_or_null(entry->event.first_page),
-                          number_or_null(entry->event.last_page),
-                          number_or_null(entry->event.commit_found),
-                          number_or_null(entry->event.commit_expected),
-                          number_or_null(entry->count),
-                          text_parameter(last_time),
-                          text_parameter(digest.text),
-                      });
+    row[VIOLATION_LAST_TIME] = text_parameter(last_time);
+    row[VIOLATION_DIGEST] = text_parameter(digest.text);
+    rows_add(entries, row);
 }
 
 static ss_status read_log(const char *path, struct rows *entries, struct ss_error *error)

@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 
 #include "host/disk.h"
+#include "link/clock.h"
 
 bool model_prepare(struct model *model)
 {
@@ -52,7 +53,7 @@ void model_publish(struct model *model)
 
 void model_wait(struct model *model, double until)
 {
-    struct timespec time = { (time_t)until, (long)(1e9 * fmod(until, 1)) };
+    struct timespec time = timespec_of((uint64_t)(until * SECOND));
 
     pthread_cond_timedwait(&model->wishes, &model->lock, &time);
 }
