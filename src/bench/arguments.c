@@ -18,6 +18,8 @@ enum {
 static const struct option options[] = {
     { "quick", no_argument, NULL, 'q' },
     { "json", no_argument, NULL, 'j' },
+    { "csv", no_argument, NULL, 'C' },
+    { "svg", required_argument, NULL, 'G' },
     { "engines", required_argument, NULL, 'e' },
     { "repeat", required_argument, NULL, 'r' },
     { "size", required_argument, NULL, 's' },
@@ -40,6 +42,7 @@ static const struct option options[] = {
     { "wa", required_argument, NULL, 'w' },
     { "war", required_argument, NULL, 'w' },
     { "d", required_argument, NULL, 'd' },
+    { "e", required_argument, NULL, 'e' },
     { "c", required_argument, NULL, 'n' },
     { 0 },
 };
@@ -174,7 +177,7 @@ static ss_status plan_oltp(char *const *values, struct bench_arguments *argument
         parse_count(values['n'], "--clients", BENCH_CLIENTS_MAX, &plan->clients, error) ||
         choose_transport(values['t'], plan->suite, &plan->transport, error))
         return SS_INVALID;
-    return oltp_complete_plan(plan, error);
+    return oltp_complete_plan(plan, values['e'], error);
 }
 
 static const struct {
@@ -189,8 +192,23 @@ static const struct {
 
 static bool takes(const struct suite *suite, int letter)
 {
-    return strchr("qjrg", letter) || strchr(kinds[suite->kind].letters, letter) ||
+    return strchr("qjCGrg", letter) || strchr(kinds[suite->kind].letters, letter) ||
            (suite->kind == SUITE_OLTP && letter == (suite->oltp == OLTP_TPCC ? 'W' : 'S'));
+}
+
+static ss_status request_report(char *const *values, struct bench_arguments *arguments,
+                                struct ss_error *error)
+{
+    arguments->report = (struct report_request){ .suite = arguments->plan.suite->name,
+                                                 .summary = arguments->plan.suite->summary,
+                                                 .repeats = arguments->plan.repeats,
+                                                 .format = values['j']   ? REPORT_JSON
+                                                           : values['C'] ? REPORT_CSV
+                                                                         : REPORT_TABLE,
+                                                 .svg_path = values['G'] };
+    if (values['j'] && values['C'])
+        return ss_fail(error, SS_INVALID, "--json and --csv both go to standard output: choose one");
+    return values['G'] && !*values['G'] ? ss_fail(error, SS_INVALID, "--svg needs a file's name") : SS_OK;
 }
 
 ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *arguments,
@@ -202,8 +220,7 @@ ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *a
 
     if (read_options(argc, argv, &given, error))
         return SS_INVALID;
-    *arguments = (struct bench_arguments){ .json = values['j'],
-                                           .help = values['h'],
+    *arguments = (struct bench_arguments){ .help = values['h'],
                                            .folder = values['d'] ? values['d'] : ".",
                                            .plan.repeats = values['q'] ? 1 : DEFAULT_REPEATS };
     if (arguments->help)
@@ -219,6 +236,8 @@ ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *a
         steps_print_as_lines();
     arguments->plan.suite = suite;
     if (parse_count(values['r'], "--repeat", REPEATS_MAX, &arguments->plan.repeats, error))
+        return SS_INVALID;
+    if (request_report(values, arguments, error))
         return SS_INVALID;
     return kinds[suite->kind].plan(values, arguments, error);
 }

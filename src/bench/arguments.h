@@ -6,7 +6,8 @@
 #include "bench/store/store.h"
 
 struct bench_arguments {
-    bool json, help;
+    bool help;
+    struct report_request report;
     const char *folder;
     struct plan plan; /* its suite says which of these count */
     struct bench_case cases[CASES_MAX];

@@ -2,7 +2,7 @@
 #include "bench/bench.h"
 
 #include "bench/arguments.h"
-#include "bench/report.h"
+#include "bench/memory/report.h"
 #include "bench/steps.h"
 #include "common/exit_status.h"
 
@@ -19,6 +19,8 @@ void bench_usage(FILE *out)
     fputs("\nOptions:\n"
           "  --quick           small sizes, one round\n"
           "  --json            JSON in place of the table\n"
+          "  --csv             CSV in place of the table, a row for each run\n"
+          "  --svg FILE        also draw the suite's figure\n"
           "  --progress        a line on standard error for each step\n"
           "  --repeat N        rounds, of which the median is reported (default 3)\n"
           "\nFor micro and speedtest1, which run every VME mode:\n"
@@ -44,36 +46,42 @@ void bench_usage(FILE *out)
           out);
 }
 
-static ss_status run_in_memory(const struct bench_arguments *arguments, struct ss_error *error)
+static ss_status run_in_memory(const struct bench_arguments *arguments, struct report *report,
+                               struct ss_error *error)
 {
-    struct measurement results[CASES_MAX];
-    size_t count = 0;
+    struct measurement result;
 
     for (const struct bench_case *each = arguments->cases; each->size; each++)
         for (size_t id = 0; id < ENGINE_COUNT; id++)
             steps_expect(arguments->plan.engines[id] ? arguments->plan.repeats : 0);
-    if (!arguments->json)
-        report_heading(&arguments->plan);
-    for (; arguments->cases[count].size; count++) {
-        if (measure(&arguments->plan, &arguments->cases[count], &results[count], error))
+    report_heading(report, "every answer is checked against native's");
+    for (const struct bench_case *each = arguments->cases; each->size; each++) {
+        if (measure(&arguments->plan, each, &result, error))
             return error->status;
-        if (!arguments->json)
-            report_table(&arguments->plan, &results[count]);
+        memory_report_case(report, &arguments->plan, &result);
     }
-    if (arguments->json)
-        report_json(&arguments->plan, results, count);
     return SS_OK;
 }
 
-static ss_status run_suite(struct bench_arguments *arguments, struct ss_error *error)
+static ss_status run_suite(struct bench_arguments *arguments, struct report *report, struct ss_error *error)
 {
     if (arguments->plan.suite->kind == SUITE_STORE)
-        return store_suite_run(&arguments->store, arguments->folder, arguments->json, error);
+        return store_suite_run(&arguments->store, arguments->folder, report, error);
     if (arguments->plan.suite->kind == SUITE_SERVER)
-        return server_suite_run(&arguments->server, arguments->folder, arguments->json, error);
+        return server_suite_run(&arguments->server, arguments->folder, report, error);
     if (arguments->plan.suite->kind == SUITE_OLTP)
-        return oltp_suite_run(&arguments->oltp, arguments->json, error);
-    return run_in_memory(arguments, error);
+        return oltp_suite_run(&arguments->oltp, report, error);
+    return run_in_memory(arguments, report, error);
+}
+
+static ss_status run_and_report(struct bench_arguments *arguments, struct ss_error *error)
+{
+    static struct report report;
+    ss_status status = report_begin(&report, &arguments->report, error);
+
+    if (!status)
+        status = run_suite(arguments, &report, error);
+    return report_end(&report, status, error);
 }
 
 int bench_main(int argc, char **argv)
@@ -91,7 +99,7 @@ int bench_main(int argc, char **argv)
         return 0;
     }
 
-    ss_status status = run_suite(&arguments, &error);
+    ss_status status = run_and_report(&arguments, &error);
     if (status)
         fprintf(stderr, "sqlshield bench: %s\n", error.message);
     return exit_status_of(status);

@@ -40,6 +40,11 @@ struct spread spread_of(const double *seconds, size_t rounds)
                             .slowest = sorted[rounds - 1] };
 }
 
+struct spread rate_of(double amount, struct spread seconds)
+{
+    return (struct spread){ amount / seconds.median, amount / seconds.fastest, amount / seconds.slowest };
+}
+
 double median_ratio(const double *seconds, const double *base, size_t rounds)
 {
     double ratios[REPEATS_MAX];

@@ -55,6 +55,8 @@ def test_the_table_has_the_chosen_engines():
         ["tpcc", "--transport=shm", "--postgres"],
         ["tpcc", "--transport=rdma"],
         ["tpcc", "--count=0"],
+        ["micro", "--json", "--csv"],
+        ["micro", "--svg="],
     ],
 )
 def test_bad_arguments_are_usage_errors(arguments):
@@ -120,7 +122,7 @@ def test_progress_counts_every_step(suite):
         (["tpcc", "--engines=vanilla,--i,CFI"], "local", "in memory", ["vanilla", "--i", "CFI"]),
         (["tpcc", "--durable"], "local", "durable", ["CFI"]),
         (["tpcc", "--clients=6", "--warehouses=2", "--durable"], "tcp", "durable", ["CFI"]),
-        (["tatp"], "local", "in memory", ["vanilla", "CFI"]),
+        (["tatp"], "local", "in memory", ["vanilla", *MODES]),
         (["tatp", "--transport=shm", "--engines=C-i", "-w", "1MiB"], "shm", "not durable", ["C-i"]),
     ],
 )
@@ -137,7 +139,7 @@ def test_a_transactional_suite_runs_and_leaves_nothing(tmp_path, arguments, tran
 
 
 def test_the_tpcc_table_says_what_it_is():
-    table = ok("bench", "tpcc", "--quick")
+    table = ok("bench", "tpcc", "--quick", "--engines=vanilla,CFI")
     assert "derived from TPC-C; not audited" in table and "a twentieth of the rows" in table
     assert [line.split()[0] for line in table.splitlines()[-3:]] == ["native", "vanilla", "CFI"]
 

@@ -47,7 +47,7 @@ unsigned oltp_warm_up(unsigned transactions)
     return transactions / 10;
 }
 
-ss_status oltp_complete_plan(struct oltp_plan *plan, struct ss_error *error)
+ss_status oltp_complete_plan(struct oltp_plan *plan, bool engines_were_chosen, struct ss_error *error)
 {
     plan->transport = plan->transport ? plan->transport
                                       : oltp_transports[plan->clients > 1 || plan->engines[OLTP_POSTGRES]];
@@ -55,6 +55,8 @@ ss_status oltp_complete_plan(struct oltp_plan *plan, struct ss_error *error)
     plan->units = plan->units ? plan->units : defaults[plan->suite->oltp].units[plan->quick];
     plan->transactions =
         plan->transactions ? plan->transactions : defaults[plan->suite->oltp].transactions[plan->quick];
+    if (is_in_memory(plan) && !engines_were_chosen)
+        memset(plan->engines, true, ENGINE_COUNT);
     plan->engines[ENGINE_VANILLA] &= is_in_memory(plan);
     if (oltp_is_local(plan) && plan->clients > 1)
         return ss_fail(error, SS_INVALID,
@@ -63,7 +65,7 @@ ss_status oltp_complete_plan(struct oltp_plan *plan, struct ss_error *error)
         return ss_fail(error, SS_INVALID, "--postgres goes with --transport tcp");
     if ((strcmp(plan->transport, "rdma") == 0) != (plan->rdma_address != NULL))
         return ss_fail(error, SS_INVALID,
-                       "--transport rdma and --rdma-address go together: give an address of the RDMA "
+                       "--transport rdma and --address go together: give an address of the RDMA "
                        "device's interface");
     return SS_OK;
 }
@@ -125,7 +127,7 @@ static ss_status run_round(const struct oltp_plan *plan, unsigned round, double 
     return SS_OK;
 }
 
-ss_status oltp_suite_run(struct oltp_plan *plan, bool json, struct ss_error *error)
+ss_status oltp_suite_run(struct oltp_plan *plan, struct report *report, struct ss_error *error)
 {
     static struct oltp_outcome outcome;
     static struct scratch scratch;
@@ -144,6 +146,6 @@ ss_status oltp_suite_run(struct oltp_plan *plan, bool json, struct ss_error *err
     progress_clear();
     free(latencies);
     if (!status)
-        (json ? oltp_report_json : oltp_report_table)(plan, &outcome);
+        oltp_report(report, plan, &outcome);
     return status;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/measure.h"
+#include "bench/output/report.h"
 #include "bench/workload/oltp.h"
 
 enum {
@@ -25,8 +26,8 @@ struct oltp_plan {
 extern const char *const oltp_transports[];
 
 /* Fills in the defaults, and refuses what does not go together. */
-ss_status oltp_complete_plan(struct oltp_plan *plan, struct ss_error *error);
-ss_status oltp_suite_run(struct oltp_plan *plan, bool json, struct ss_error *error);
+ss_status oltp_complete_plan(struct oltp_plan *plan, bool engines_were_chosen, struct ss_error *error);
+ss_status oltp_suite_run(struct oltp_plan *plan, struct report *report, struct ss_error *error);
 
 /* For its parts. */
 

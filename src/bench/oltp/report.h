@@ -1,4 +1,4 @@
-/* report.h (untrusted): a transactional suite's outcome on standard output, for people or as JSON. */
+/* report.h (untrusted): what a transactional suite reports. */
 #pragma once
 
 #include "bench/oltp/oltp.h"
@@ -20,5 +20,4 @@ struct oltp_outcome {
     struct oltp_standing standings[OLTP_ENGINES];
 };
 
-void oltp_report_table(const struct oltp_plan *plan, const struct oltp_outcome *outcome);
-void oltp_report_json(const struct oltp_plan *plan, const struct oltp_outcome *outcome);
+void oltp_report(struct report *report, const struct oltp_plan *plan, const struct oltp_outcome *outcome);

@@ -1,12 +1,9 @@
 #include "bench/server/report.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "bench/server/caller.h"
 #include "bench/server/targets.h"
-#include "host/about.h"
 
 static const struct {
     const char *engine, *transport;
@@ -21,103 +18,91 @@ static const struct {
     [SQLSHIELD_SHM] = { "sqlshield", "shm", NATIVE_SHM, true },
 };
 
-void server_report_heading(const struct server_plan *plan, const struct server_outcome *outcome)
+static const struct table_column columns[] = {
+    { .title = "", .key = "transport" },
+    ENGINE_COLUMN,
+    { .title = "selects/s", .key = "per_second" },
+    { .title = "lowest", .key = "lowest_per_second" },
+    { .title = "highest", .key = "highest_per_second" },
+    { .title = "/ native", .key = "rate_to_native", .decimals = 2, .has_bar = true },
+    { .title = "crossed", .key = "transitions_per_100", .decimals = 2 },
+    { 0 },
+};
+
+void server_report_facts(struct report *report, const struct server_plan *plan,
+                         const struct server_outcome *outcome)
 {
-    printf("server: point selects from %u rows of %d bytes, beside SQLite without TLS or enclave (native)\n"
-           "Back end: %s. PostgreSQL %s. Median of %u; every answer is checked.\n",
-           outcome->rows, VALUE_BYTES, backend_name(),
-           plan->has_postgres ? outcome->postgres_version : "is absent", plan->repeats);
-    fflush(stdout);
+    record_count(&report->facts, "rows", outcome->rows);
+    record_text(&report->facts, "postgresql", plan->has_postgres ? outcome->postgres_version : NULL);
+    figure_describe(&report->figure, "Clients (log scale)", "Selects a second",
+                    "server: point selects from %u rows", outcome->rows);
+    report->figure.log_x = true;
+    report_heading(report, "every answer is checked");
+    report_say(report,
+               "%u rows of %d bytes. PostgreSQL %s.\n"
+               "crossed: how often the enclave is entered or left in 100 selects.\n",
+               outcome->rows, VALUE_BYTES, plan->has_postgres ? outcome->postgres_version : "is absent");
 }
 
-static void print_row(const struct server_plan *plan, const struct server_standing *all, size_t id)
+static void add_run(struct report *report, const struct server_plan *plan,
+                    const struct server_outcome *outcome, size_t crowd, size_t id)
 {
+    const struct server_standing *all = outcome->standings[crowd];
     struct spread rates = spread_of(all[id].per_second, plan->repeats);
+    struct record *run = report_run(report, labels[id].engine);
+    char series[FIGURE_NAME_BYTES];
 
-    printf("  %s  %-18s %10.0f %9.0f %9.0f %9.2f", labels[id].transport, labels[id].engine, rates.median,
-           rates.fastest, rates.slowest, standing_ratio(plan, &all[id], &all[labels[id].native]));
-    if (labels[id].has_enclave)
-        printf(" %16.2f", transitions_per_100(&all[id]));
-    putchar('\n');
+    record_text(run, "transport", labels[id].transport);
+    record_count(run, "clients", plan->crowds[crowd]);
+    record_number(run, "seconds", all[id].seconds, 6);
+    record_count(run, "requests", all[id].requests);
+    record_number(run, "per_second", rates.median, 1);
+    record_number(run, "lowest_per_second", rates.fastest, 1);
+    record_number(run, "highest_per_second", rates.slowest, 1);
+    record_number(run, "rate_to_native", standing_ratio(plan, &all[id], &all[labels[id].native]), 4);
+    if (labels[id].has_enclave) {
+        record_count(run, "transitions", all[id].transitions);
+        record_number(run, "transitions_per_100", transitions_per_100(&all[id]), 4);
+    }
+    snprintf(series, sizeof series, "%s, %s", labels[id].engine, labels[id].transport);
+    figure_add_point(&report->figure, series, plan->crowds[crowd], rates);
 }
 
-static void print_verdict(const struct server_plan *plan, const struct server_verdict *verdict)
+static void add_target(struct report *report, const struct server_plan *plan,
+                       const struct server_verdict *verdict)
 {
-    printf("  %-49s %s %4.2f  ", verdict->text, verdict->is_floor ? ">=" : " <", verdict->limit);
-    if (isnan(verdict->figure))
-        puts("not measured");
+    struct record *target = record_append(&report->lists, "targets");
+    bool is_measured = !isnan(verdict->figure), is_met = server_verdict_is_met(verdict);
+
+    record_text(target, "target", verdict->text);
+    record_number(target, "limit", verdict->limit, 2);
+    record_number(target, "figure", verdict->figure, 4);
+    record_number(target, "clients", is_measured ? (double)verdict->clients : NAN, 0);
+    record_truth(target, "met", is_met, is_measured && !plan->quick);
+    report_say(report, "  %-49s %s %4.2f  ", verdict->text, verdict->is_floor ? ">=" : " <", verdict->limit);
+    if (!is_measured)
+        report_say(report, "not measured\n");
     else if (plan->quick)
-        puts("not judged with --quick");
+        report_say(report, "not judged with --quick\n");
     else
-        printf("%s: %.2f with %u\n", server_verdict_is_met(verdict) ? "met" : "MISSED", verdict->figure,
-               verdict->clients);
+        report_say(report, "%s: %.2f with %u\n", is_met ? "met" : "MISSED", verdict->figure,
+                   verdict->clients);
 }
 
-void server_report_table(const struct server_plan *plan, const struct server_outcome *outcome)
+void server_report_outcome(struct report *report, const struct server_plan *plan,
+                           const struct server_outcome *outcome)
 {
     struct server_verdict verdicts[SERVER_TARGETS];
 
     for (size_t crowd = 0; plan->crowds[crowd]; crowd++) {
-        printf("\n%3u %-21s  selects/s    lowest   highest  / native  transitions/100\n", plan->crowds[crowd],
-               plan->crowds[crowd] == 1 ? "client" : "clients");
-        for (size_t id = 0; id < SERVER_CONTENDERS; id++)
-            if (outcome->standings[crowd][id].requests)
-                print_row(plan, outcome->standings[crowd], id);
-    }
-    server_judge(plan, outcome, verdicts);
-    puts("\nTargets, each with the number of clients that does worst:");
-    for (size_t i = 0; i < SERVER_TARGETS; i++)
-        print_verdict(plan, &verdicts[i]);
-}
-
-static void print_run(const struct server_plan *plan, const struct server_outcome *outcome, size_t crowd,
-                      size_t id, const char *separator)
-{
-    const struct server_standing *all = outcome->standings[crowd];
-    struct spread rates = spread_of(all[id].per_second, plan->repeats);
-
-    printf("%s\n  {\"engine\": \"%s\", \"transport\": \"%s\", \"clients\": %u, \"seconds\": %.6f, "
-           "\"requests\": %" PRIu64 ", \"per_second\": %.1f, \"lowest_per_second\": %.1f, "
-           "\"highest_per_second\": %.1f, \"rate_to_native\": %.4f",
-           separator, labels[id].engine, labels[id].transport, plan->crowds[crowd], all[id].seconds,
-           all[id].requests, rates.median, rates.fastest, rates.slowest,
-           standing_ratio(plan, &all[id], &all[labels[id].native]));
-    if (labels[id].has_enclave)
-        printf(", \"transitions\": %" PRIu64, all[id].transitions);
-    putchar('}');
-}
-
-static void print_target(const struct server_plan *plan, const struct server_verdict *verdict)
-{
-    const char *met = server_verdict_is_met(verdict) ? "true" : "false";
-
-    printf("\n  {\"target\": \"%s\", \"limit\": %.2f", verdict->text, verdict->limit);
-    if (isnan(verdict->figure))
-        fputs(", \"figure\": null, \"clients\": null, \"met\": null}", stdout);
-    else
-        printf(", \"figure\": %.4f, \"clients\": %u, \"met\": %s}", verdict->figure, verdict->clients,
-               plan->quick ? "null" : met);
-}
-
-void server_report_json(const struct server_plan *plan, const struct server_outcome *outcome)
-{
-    struct server_verdict verdicts[SERVER_TARGETS];
-    size_t runs = 0;
-
-    printf("{\"suite\": \"server\", \"backend\": \"%s\", \"repeats\": %u, \"rows\": %u", backend_name(),
-           plan->repeats, outcome->rows);
-    printf(plan->has_postgres ? ", \"postgresql\": \"%s\"" : ", \"postgresql\": null",
-           outcome->postgres_version);
-    fputs(", \"runs\": [", stdout);
-    for (size_t crowd = 0; plan->crowds[crowd]; crowd++)
         for (size_t id = 0; id < SERVER_CONTENDERS; id++)
             if (outcome->standings[crowd][id].seconds > 0)
-                print_run(plan, outcome, crowd, id, runs++ ? "," : "");
-    fputs("\n], \"targets\": [", stdout);
-    server_judge(plan, outcome, verdicts);
-    for (size_t i = 0; i < SERVER_TARGETS; i++) {
-        fputs(i ? "," : "", stdout);
-        print_target(plan, &verdicts[i]);
+                add_run(report, plan, outcome, crowd, id);
+        report_say(report, "\n%u %s\n", plan->crowds[crowd], plan->crowds[crowd] == 1 ? "client" : "clients");
+        report_table(report, columns);
     }
-    puts("\n]}");
+    server_judge(plan, outcome, verdicts);
+    report_say(report, "\nTargets, each with the number of clients that does worst:\n");
+    for (size_t i = 0; i < SERVER_TARGETS; i++)
+        add_target(report, plan, &verdicts[i]);
 }

@@ -1,8 +1,9 @@
-/* report.h (untrusted): the server suite's outcome on standard output, for people or as JSON. */
+/* report.h (untrusted): what the server suite reports. */
 #pragma once
 
 #include "bench/server/server.h"
 
-void server_report_heading(const struct server_plan *plan, const struct server_outcome *outcome);
-void server_report_table(const struct server_plan *plan, const struct server_outcome *outcome);
-void server_report_json(const struct server_plan *plan, const struct server_outcome *outcome);
+void server_report_facts(struct report *report, const struct server_plan *plan,
+                         const struct server_outcome *outcome);
+void server_report_outcome(struct report *report, const struct server_plan *plan,
+                           const struct server_outcome *outcome);

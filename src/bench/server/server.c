@@ -190,7 +190,8 @@ static ss_status hold(struct meet *meet, struct ss_error *error)
     return watch_idling(meet, plan->crowds[crowd - 1], error);
 }
 
-ss_status server_suite_run(struct server_plan *plan, const char *folder, bool json, struct ss_error *error)
+ss_status server_suite_run(struct server_plan *plan, const char *folder, struct report *report,
+                           struct ss_error *error)
 {
     static const unsigned full[CROWDS_MAX + 1] = { 1, 4, 16, 64, 200 }, quick[CROWDS_MAX + 1] = { 1, 8 };
     struct server_outcome outcome = { .rows = plan->quick ? QUICK_ROWS : FULL_ROWS };
@@ -204,13 +205,13 @@ ss_status server_suite_run(struct server_plan *plan, const char *folder, bool js
 
     ss_status status = set_up(&meet, scratch.path, error);
 
-    if (!status && !json)
-        server_report_heading(plan, &outcome);
+    if (!status)
+        server_report_facts(report, plan, &outcome);
     if (!status)
         status = hold(&meet, error);
     progress_clear();
     tear_down(&meet);
     if (!status)
-        (json ? server_report_json : server_report_table)(plan, &outcome);
+        server_report_outcome(report, plan, &outcome);
     return status;
 }

@@ -3,8 +3,7 @@
 
 #include <stdbool.h>
 
-#include "bench/timing.h"
-#include "common/status.h"
+#include "bench/output/report.h"
 
 enum {
     CROWDS_MAX = 8
@@ -46,4 +45,5 @@ extern const char *const server_transports[];
 /* A list such as 1,4,64. */
 ss_status server_choose_crowds(struct server_plan *plan, char *list, struct ss_error *error);
 /* Works in a temporary folder inside `folder`, as scratch_enter describes. */
-ss_status server_suite_run(struct server_plan *plan, const char *folder, bool json, struct ss_error *error);
+ss_status server_suite_run(struct server_plan *plan, const char *folder, struct report *report,
+                           struct ss_error *error);

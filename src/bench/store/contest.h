@@ -64,10 +64,6 @@ struct contest {
 /* Ends with one that has no part. */
 extern const struct contest contests[];
 
-enum {
-    CONTESTS_MAX = 8
-};
-
 struct store_plan {
     bool quick;
     unsigned repeats;

@@ -67,5 +67,3 @@ const struct contest contests[] = {
     SIZE_CONTEST(700000, 20000),
     { 0 },
 };
-
-_Static_assert(COUNT_OF(contests) <= CONTESTS_MAX, "every contest has room for its outcome");

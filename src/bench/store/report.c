@@ -1,10 +1,8 @@
 #include "bench/store/report.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
-
-#include "host/about.h"
 
 struct verdict {
     bool measured; /* false if the rival is absent */
@@ -36,140 +34,110 @@ static struct verdict judge(const struct store_plan *plan, const struct outcome 
     return verdict;
 }
 
-void store_report_heading(const struct store_plan *plan)
+void store_report_facts(struct report *report, const struct store_plan *plan)
 {
-    printf("store: databases on disk, beside plain SQLite files (native) and SQLCipher\n"
-           "Back end: %s. File system: %s. Median of %u; every answer is checked against native's.\n",
-           backend_name(), plan->scratch.file_system, plan->repeats);
+    record_text(&report->facts, "file_system", plan->scratch.file_system);
+    record_text(&report->facts, "sqlcipher", plan->sqlcipher.program ? plan->sqlcipher.version : NULL);
     if (strcmp(plan->scratch.file_system, "tmpfs") == 0)
-        puts(
+        report_caveat(
+            report,
             "A sync costs nothing on tmpfs, so these times say nothing about a disk: choose one with --dir.");
-    fflush(stdout);
+    figure_describe(&report->figure, NULL, "Time or size, against the first native's (log scale)",
+                    "store: databases on disk (%s); shorter is better", plan->scratch.file_system);
+    report->figure.log_y = true;
+    report_heading(report, "every answer is checked against native's");
+    report_say(report, "File system: %s.\n", plan->scratch.file_system);
 }
 
-static void print_title(const struct store_plan *plan, const struct outcome *outcome)
+static void add_bar(struct figure *figure, const struct outcome *outcome, size_t index)
+{
+    const struct contender *contender = &outcome->contest->contenders[index];
+    double ratios[REPEATS_MAX];
+    char group[FIGURE_NAME_BYTES];
+
+    snprintf(group, sizeof group, outcome->contest->compares_sizes ? "%s, %" PRIu64 " rows" : "%s",
+             outcome->contest->part, outcome->work);
+    for (unsigned round = 0; round < outcome->rounds; round++)
+        ratios[round] = outcome->contest->compares_sizes
+                            ? ratio_between(outcome, index, 0)
+                            : outcome->standings[index].seconds[round] / outcome->standings[0].seconds[round];
+    figure_add_bar(figure, contender_name(contender), group, contender->variant,
+                   spread_of(ratios, outcome->rounds));
+}
+
+static void add_run(struct report *report, const struct outcome *outcome, size_t index)
+{
+    const struct contender *contender = &outcome->contest->contenders[index];
+    const struct standing *standing = &outcome->standings[index];
+    struct spread seconds = spread_of(standing->seconds, outcome->rounds);
+    struct record *run = report_run(report, contender_name(contender));
+
+    record_text(run, "part", outcome->contest->part);
+    record_text(run, "variant", contender->variant);
+    record_count(run, "size", outcome->work);
+    record_count(run, "file_bytes", standing->file_bytes);
+    record_timing(run, seconds, ratio_between(outcome, index, 0));
+    if (outcome->contest->unit)
+        record_number(run, "per_second", (double)outcome->work / seconds.median, 1);
+    if (outcome->warm_size)
+        record_count(run, "cache_bytes", cache_bytes_with(outcome->warm_size));
+    record_text(run, "answer", standing->answer);
+    add_bar(&report->figure, outcome, index);
+}
+
+static void print_table(struct report *report, const struct store_plan *plan, const struct outcome *outcome)
 {
     const struct contest *contest = outcome->contest;
+    const struct table_column file = { .title = "file", .key = "file_bytes", .is_size = true };
+    const struct table_column of_sizes[] = {
+        ENGINE_COLUMN, file, { .title = "bytes", .key = "file_bytes" }, RATIO_COLUMN, { 0 }
+    };
+    const struct table_column of_times[] = { ENGINE_COLUMN,
+                                             { .title = "", .key = "variant" },
+                                             file,
+                                             SECONDS_COLUMNS,
+                                             { .title = "a second", .key = "per_second" },
+                                             RATIO_COLUMN,
+                                             { 0 } };
     uint64_t cache_bytes = cache_bytes_with(outcome->warm_size),
              data_bytes = outcome->standings[0].file_bytes;
 
-    printf("\n%s: %s\n", contest->part, contest->summary);
+    report_say(report, "\n%s: %s\n", contest->part, contest->summary);
     if (outcome->warm_size)
-        printf("%s of data, %.1f times the cache of %s; SQLCipher %s\n", format_size(data_bytes).text,
-               (double)data_bytes / (double)cache_bytes, format_size(cache_bytes).text,
-               plan->sqlcipher.program ? plan->sqlcipher.version : "is absent");
+        report_say(report, "%s of data, %.1f times the cache of %s; SQLCipher %s\n",
+                   format_size(data_bytes).text, (double)data_bytes / (double)cache_bytes,
+                   format_size(cache_bytes).text,
+                   plan->sqlcipher.program ? plan->sqlcipher.version : "is absent");
     if (contest->compares_sizes)
-        printf("%" PRIu64 " rows at first\n", outcome->work);
+        report_say(report, "%" PRIu64 " rows at first\n", outcome->work);
+    report_table(report, contest->compares_sizes ? of_sizes : of_times);
 }
 
-static void print_column_names(const struct contest *contest)
+static void add_target(struct report *report, const struct outcome *outcome, struct verdict verdict)
 {
-    printf("  %-24s %10s", "engine", "file");
-    if (contest->compares_sizes)
-        printf(" %12s", "bytes");
+    struct record *target = record_append(&report->lists, "targets");
+
+    record_text(target, "part", outcome->contest->part);
+    record_count(target, "size", outcome->work);
+    record_text(target, "target", outcome->contest->target.text);
+    record_number(target, "ratio", verdict.measured ? verdict.ratio : NAN, 4);
+    record_number(target, "limit", verdict.limit, 4);
+    record_truth(target, "met", verdict.met, verdict.judged);
+    report_say(report, "  Target: %s. ", outcome->contest->target.text);
+    if (!verdict.measured)
+        report_say(report, "Not measured: run `make sqlcipher-peer`, and pass --sqlcipher.\n");
+    else if (!verdict.judged)
+        report_say(report, "Not judged with --quick.\n");
     else
-        printf(" %9s %9s %9s", "seconds", "fastest", "slowest");
-    fputs("  / native", stdout);
-    if (contest->unit)
-        printf(" %9s/s", contest->unit);
-    putchar('\n');
+        report_say(report, "%s: %.3f against a limit of %.3f.\n", verdict.met ? "Met" : "MISSED",
+                   verdict.ratio, verdict.limit);
 }
 
-static void print_row(const struct outcome *outcome, size_t index)
+void store_report_contest(struct report *report, const struct store_plan *plan, const struct outcome *outcome)
 {
-    const struct contender *contender = &outcome->contest->contenders[index];
-    const struct standing *standing = &outcome->standings[index];
-    struct spread spread = spread_of(standing->seconds, outcome->rounds);
-
-    printf("  %-9s %-14s %10s", contender_name(contender), contender->variant ? contender->variant : "",
-           format_size(standing->file_bytes).text);
-    if (outcome->contest->compares_sizes)
-        printf(" %12" PRIu64, standing->file_bytes);
-    else
-        printf(" %9.3f %9.3f %9.3f", spread.median, spread.fastest, spread.slowest);
-    printf(" %9.2f", ratio_between(outcome, index, 0));
-    if (outcome->contest->unit)
-        printf(" %11.0f", (double)outcome->work / spread.median);
-    putchar('\n');
-}
-
-void store_report_table(const struct store_plan *plan, const struct outcome *outcome)
-{
-    struct verdict verdict = judge(plan, outcome);
-
-    print_title(plan, outcome);
-    print_column_names(outcome->contest);
     for (size_t i = 0; i < CONTENDERS_MAX; i++)
         if (outcome->standings[i].ran)
-            print_row(outcome, i);
-    printf("  Target: %s. ", outcome->contest->target.text);
-    if (!verdict.measured)
-        puts("Not measured: run `make sqlcipher-peer`, and pass --sqlcipher.");
-    else if (!verdict.judged)
-        puts("Not judged with --quick.");
-    else
-        printf("%s: %.3f against a limit of %.3f.\n", verdict.met ? "Met" : "MISSED", verdict.ratio,
-               verdict.limit);
-    fflush(stdout);
-}
-
-static void print_json_text(const char *name, const char *text)
-{
-    printf(text ? ", \"%s\": \"%s\"" : ", \"%s\": null", name, text);
-}
-
-/* An answer that got here equals native's, and so needs no escaping. */
-static void print_run(const struct outcome *outcome, size_t index)
-{
-    const struct contender *contender = &outcome->contest->contenders[index];
-    const struct standing *standing = &outcome->standings[index];
-    struct spread spread = spread_of(standing->seconds, outcome->rounds);
-
-    printf("\n  {\"part\": \"%s\"", outcome->contest->part);
-    print_json_text("engine", contender_name(contender));
-    print_json_text("variant", contender->variant);
-    printf(", \"size\": %" PRIu64 ", \"file_bytes\": %" PRIu64
-           ", \"seconds\": %.6f, \"fastest_seconds\": %.6f, "
-           "\"slowest_seconds\": %.6f, \"ratio_to_native\": %.4f",
-           outcome->work, standing->file_bytes, spread.median, spread.fastest, spread.slowest,
-           ratio_between(outcome, index, 0));
-    if (outcome->contest->unit)
-        printf(", \"per_second\": %.1f", (double)outcome->work / spread.median);
-    if (outcome->warm_size)
-        printf(", \"cache_bytes\": %" PRIu64, cache_bytes_with(outcome->warm_size));
-    print_json_text("answer", standing->answer);
-    putchar('}');
-}
-
-static void print_target(const struct store_plan *plan, const struct outcome *outcome)
-{
-    struct verdict verdict = judge(plan, outcome);
-    const char *met = verdict.met ? "true" : "false";
-
-    printf("\n  {\"part\": \"%s\", \"size\": %" PRIu64, outcome->contest->part, outcome->work);
-    print_json_text("target", outcome->contest->target.text);
-    printf(verdict.measured ? ", \"ratio\": %.4f" : ", \"ratio\": null", verdict.ratio);
-    printf(", \"limit\": %.4f, \"met\": %s}", verdict.limit, verdict.judged ? met : "null");
-}
-
-void store_report_json(const struct store_plan *plan, const struct outcome *outcomes, size_t count)
-{
-    printf("{\"suite\": \"store\", \"backend\": \"%s\", \"repeats\": %u", backend_name(), plan->repeats);
-    print_json_text("file_system", plan->scratch.file_system);
-    print_json_text("sqlcipher", plan->sqlcipher.program ? plan->sqlcipher.version : NULL);
-    fputs(", \"runs\": [", stdout);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t index = 0; index < CONTENDERS_MAX; index++) {
-            if (outcomes[i].standings[index].ran) {
-                fputs(i || index ? "," : "", stdout);
-                print_run(&outcomes[i], index);
-            }
-        }
-    }
-    fputs("\n], \"targets\": [", stdout);
-    for (size_t i = 0; i < count; i++) {
-        fputs(i ? "," : "", stdout);
-        print_target(plan, &outcomes[i]);
-    }
-    puts("\n]}");
+            add_run(report, outcome, i);
+    print_table(report, plan, outcome);
+    add_target(report, outcome, judge(plan, outcome));
 }

@@ -1,8 +1,8 @@
-/* report.h (untrusted): the store suite's outcomes on standard output, for people or as JSON. */
+/* report.h (untrusted): what the store suite reports. */
 #pragma once
 
-#include "bench/store/contest.h"
+#include "bench/store/store.h"
 
-void store_report_heading(const struct store_plan *plan);
-void store_report_table(const struct store_plan *plan, const struct outcome *outcome);
-void store_report_json(const struct store_plan *plan, const struct outcome *outcomes, size_t count);
+void store_report_facts(struct report *report, const struct store_plan *plan);
+void store_report_contest(struct report *report, const struct store_plan *plan,
+                          const struct outcome *outcome);

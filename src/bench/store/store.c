@@ -34,27 +34,22 @@ static ss_status check_needs(struct store_plan *plan, struct ss_error *error)
     return plan->sqlcipher.program ? sqlcipher_probe(&plan->sqlcipher, error) : SS_OK;
 }
 
-ss_status store_suite_run(struct store_plan *plan, const char *folder, bool json, struct ss_error *error)
+ss_status store_suite_run(struct store_plan *plan, const char *folder, struct report *report,
+                          struct ss_error *error)
 {
-    struct outcome outcomes[CONTESTS_MAX];
-    size_t count = 0;
+    struct outcome outcome;
 
     if (scratch_enter(&plan->scratch, folder, error) || check_needs(plan, error))
         return error->status;
     for (const struct contest *contest = contests; contest->part; contest++)
         steps_expect(is_chosen(plan, contest) ? contest_turns(plan, contest) : 0);
-    if (!json)
-        store_report_heading(plan);
+    store_report_facts(report, plan);
     for (const struct contest *contest = contests; contest->part; contest++) {
         if (!is_chosen(plan, contest))
             continue;
-        if (contest_hold(plan, contest, &outcomes[count], error))
+        if (contest_hold(plan, contest, &outcome, error))
             return error->status;
-        if (!json)
-            store_report_table(plan, &outcomes[count]);
-        count++;
+        store_report_contest(report, plan, &outcome);
     }
-    if (json)
-        store_report_json(plan, outcomes, count);
     return SS_OK;
 }
