@@ -11,7 +11,10 @@ $(BUILD)/edl/%_t.h $(BUILD)/edl/%_u.h: edl/%.edl edl/host.edl scripts/edl-protot
 	$(Q)scripts/edl-prototypes $< edl/host.edl >$(@D)/$*_t.h
 	$(Q)cp $(@D)/$*_t.h $(@D)/$*_u.h
 
-$(BUILD)/%.image.o: $(ENGINE_OBJECTS) $$(IMAGE_OBJECTS_$$*)
+# The benchmark image allocates through the EPC model, which hands each call to the C library while it is off.
+IMAGE_RENAMES_bench := $(foreach name,malloc calloc realloc free,--redefine-sym $(name)=epc_model_$(name))
+
+$(BUILD)/%.image.o: $(ENGINE_OBJECTS) $$(IMAGE_OBJECTS_$$*) scripts/make/software.mk
 	$(call step,LINK)
-	$(Q)$(LD) -r $^ -o $@
-	$(Q)objcopy --wildcard --keep-global-symbol='ecall_*' $@
+	$(Q)$(LD) -r $(filter %.o,$^) -o $@
+	$(Q)objcopy --wildcard --keep-global-symbol='ecall_*' $(IMAGE_RENAMES_$*) $@

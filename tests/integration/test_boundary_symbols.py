@@ -10,12 +10,15 @@ from support import ROOT, SOFTWARE_BUILD
 # The part of the SGX SDK's trusted C library, with its threads, that trusted code may use.
 TRUSTED_LIBC = set(
     """
-    __stack_chk_fail _longjmp _setjmp longjmp setjmp calloc free malloc realloc qsort strtod snprintf vsnprintf
+    __stack_chk_fail _longjmp _setjmp longjmp setjmp qsort strtod snprintf vsnprintf
     isdigit isspace memchr memcmp memcpy memmove memset strcasecmp strchr strcmp strcspn strlen strncmp
     strrchr strspn strstr strtol strtoull atoi pthread_mutex_lock pthread_mutex_unlock
     acos acosh asin asinh atan atan2 atanh ceil cos cosh exp floor fmod log log10 log2 pow sin sinh sqrt tan tanh trunc
     """.split()
 )
+# The SDK has these too. The benchmark image takes all four from the EPC model, and the product's image none.
+ALLOCATOR = {"calloc", "free", "malloc", "realloc"}
+ALLOCATOR_OF = {"sqlshield": ALLOCATOR, "bench": {f"epc_model_{name}" for name in ALLOCATOR}}
 OPENSSL = re.compile(r"(ASN1|BIO|CRYPTO|ERR|EVP|OBJ|OPENSSL|OSSL|PKCS5|RAND|SSL|TLS|X509)_")
 TOOLCHAIN = re.compile(
     r"_GLOBAL_OFFSET_TABLE_$" + (r"|__(a|ub)san_" if os.environ.get("SQLSHIELD_SANITIZE") else "")
@@ -44,4 +47,4 @@ def test_an_image_exports_its_ecalls_alone(image):
 def test_an_image_needs_only_ocalls_openssl_and_the_trusted_libc(image):
     needed = symbols(SOFTWARE_BUILD / f"{image}.image.o", "--undefined-only")
     others = {name for name in needed if not OPENSSL.match(name) and not TOOLCHAIN.match(name)}
-    assert others - TRUSTED_LIBC == declared("host", "ocall")
+    assert others - TRUSTED_LIBC - ALLOCATOR_OF[image] == declared("host", "ocall")
