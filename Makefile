@@ -52,7 +52,7 @@ include scripts/make/dependencies.mk
 # Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
 BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
 WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
-HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c $(patsubst %,src/bench/%/*.c,memory oltp output server store) \
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c $(patsubst %,src/bench/%/*.c,memory oltp output server store tpch) \
 	tui/*.c tui/*/*.c tui/*/*/*.c)) \
 	$(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \

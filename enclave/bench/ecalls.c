@@ -5,7 +5,7 @@
 
 #include <openssl/crypto.h>
 
-#include "bench/workload/workload.h"
+#include "bench/workload/tpch.h"
 #include "bench_t.h"
 #include "platform/backend.h"
 #include "sql/connection.h"
@@ -155,6 +155,19 @@ uint32_t ecall_bench_step(uint32_t step, uint64_t size, char *text, size_t capac
     settle();
     if (unsettled.status)
         return leave(unsettled.status, &unsettled, text, capacity);
+    lock_release(&lock);
+    return status;
+}
+
+uint32_t ecall_bench_tpch(uint32_t step, uint32_t number, const char *lines, char *text, size_t capacity)
+{
+    if (!lines || !text || !capacity)
+        return SS_INVALID;
+    lock_acquire(&lock);
+    sqlite3 *db = vanilla ? vanilla : connection.db;
+    ss_status status =
+        db ? tpch_obey_on(db, (struct tpch_order){ step, number, lines }, (struct answer){ text, capacity })
+           : SS_INVALID;
     lock_release(&lock);
     return status;
 }

@@ -6,12 +6,13 @@ $(DEPS)/sqlcipher/libsqlcipher.so.1:
 	@rm -rf $(@D) && scripts/apt-download deb libsqlcipher1 $(@D)/apt
 	@dpkg-deb -x $(@D)/apt/*.deb $(@D)/apt/tree && cp $(@D)/apt/tree/usr/lib/*/$(@F) $@ && rm -rf $(@D)/apt
 
-# The very objects that run speedtest1 as `native`, with SQLCipher in place of SQLite.
+# The very objects that run speedtest1 and TPC-H as `native`, with SQLCipher in place of SQLite.
 $(BUILD)/sqlcipher-peer: $(addprefix $(BUILD)/host/,src/bench/peer/sqlcipher.o src/bench/plain_speedtest1.o \
-		src/bench/timing.o src/bench/workload/speedtest1.o deps/speedtest1.o) $(SQLCIPHER_LIBRARY)
+		$(patsubst %,src/bench/%.o,baseline_file timing tpch/plain tpch/runner) src/common/status.o deps/speedtest1.o \
+		$(patsubst %,src/bench/workload/%.o,speedtest1 port direct_port tpch tpch_schema tpch_queries)) $(SQLCIPHER_LIBRARY)
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $^ -Wl,-rpath,$(abspath $(dir $(SQLCIPHER_LIBRARY))) -o $@
 
 .PHONY: sqlcipher-peer
 sqlcipher-peer: $(BUILD)/sqlcipher-peer
-	@version=$$($< --version) && echo "SQLCipher $$version: run bin/sqlshield bench store --sqlcipher $<"
+	@version=$$($< --version) && echo "SQLCipher $$version: give 'sqlshield bench store' or 'tpch' --sqlcipher $<"

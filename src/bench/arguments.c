@@ -36,6 +36,8 @@ static const struct option options[] = {
     { "count", required_argument, NULL, 'N' },
     { "durable", no_argument, NULL, 'D' },
     { "address", required_argument, NULL, 'A' },
+    { "scale", required_argument, NULL, 'F' },
+    { "data", required_argument, NULL, 'T' },
     { "help", no_argument, NULL, 'h' },
     /* Abbreviations that keep their meaning, though other names start so too. */
     { "w", required_argument, NULL, 'w' },
@@ -180,14 +182,44 @@ static ss_status plan_oltp(char *const *values, struct bench_arguments *argument
     return oltp_complete_plan(plan, values['e'], error);
 }
 
+static ss_status plan_tpch(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
+{
+    struct tpch_plan *plan = &arguments->tpch;
+    char *end = NULL;
+
+    *plan = (struct tpch_plan){ .engines = { [ENGINE_NATIVE] = true,
+                                             [ENGINE_VANILLA] = true,
+                                             [TPCH_SQLCIPHER] = values['c'],
+                                             [TPCH_POSTGRES] = values['p'] },
+                                .repeats = arguments->plan.repeats,
+                                .is_on_disk = values['D'] || values['c'] || values['p'],
+                                .scale = values['F']   ? strtod(values['F'], &end)
+                                         : values['q'] ? TPCH_SCALE_MIN
+                                                       : 1,
+                                .data = values['T'],
+                                .folder = arguments->folder,
+                                .sqlcipher.program = values['c'] };
+    plan->engines[ENGINE_FIRST_MODE + (vme_default_mode - vme_modes)] = true;
+    if ((end && *end) || !(plan->scale >= TPCH_SCALE_MIN && plan->scale <= TPCH_SCALE_MAX))
+        return ss_fail(error, SS_INVALID, "--scale takes a number from %g to %g", TPCH_SCALE_MIN,
+                       TPCH_SCALE_MAX);
+    if (values['F'] && values['T'])
+        return ss_fail(error, SS_INVALID,
+                       "--scale makes data, and --data has a scale of its own: choose one");
+    if (choose_engines(values['e'], plan->engines, error) ||
+        (values['w'] && parse_warm_size(values['w'], &plan->warm_size, error)))
+        return SS_INVALID;
+    plan->engines[ENGINE_VANILLA] &= !plan->is_on_disk;
+    return SS_OK;
+}
+
 static const struct {
     const char *letters; /* of its options, beside those of every suite */
     ss_status (*plan)(char *const *values, struct bench_arguments *arguments, struct ss_error *error);
 } kinds[SUITE_KINDS] = {
-    [SUITE_IN_MEMORY] = { "esw", plan_in_memory },
-    [SUITE_STORE] = { "doc", plan_store },
-    [SUITE_SERVER] = { "dnpt", plan_server },
-    [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },
+    [SUITE_IN_MEMORY] = { "esw", plan_in_memory }, [SUITE_STORE] = { "doc", plan_store },
+    [SUITE_SERVER] = { "dnpt", plan_server },      [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },
+    [SUITE_TPCH] = { "ewdpcDFT", plan_tpch },
 };
 
 static bool takes(const struct suite *suite, int letter)

@@ -4,6 +4,7 @@
 #include "bench/oltp/oltp.h"
 #include "bench/server/server.h"
 #include "bench/store/store.h"
+#include "bench/tpch/tpch.h"
 
 struct bench_arguments {
     bool help;
@@ -14,6 +15,7 @@ struct bench_arguments {
     struct store_plan store;
     struct server_plan server;
     struct oltp_plan oltp;
+    struct tpch_plan tpch;
 };
 
 /* Any failure is a usage error. */

@@ -42,7 +42,11 @@ void bench_usage(FILE *out)
           "  --clients N       at once (default 1)\n"
           "  --transport NAME  local, tcp, shm or rdma (default: local for one client, else tcp)\n"
           "  --address HOST    for rdma: an address of the device's interface\n"
-          "  --durable         each commit waits for the disk\n",
+          "  --durable         each commit waits for the disk\n"
+          "\nFor tpch, which also takes --engines, --warm-size, --dir, --sqlcipher and --postgres:\n"
+          "  --scale N         of the data that tpchgen-cli is to make (default 1)\n"
+          "  --data FOLDER     dbgen's .tbl files in its place\n"
+          "  --durable         on files, as with either peer, and not in memory\n",
           out);
 }
 
@@ -71,6 +75,8 @@ static ss_status run_suite(struct bench_arguments *arguments, struct report *rep
         return server_suite_run(&arguments->server, arguments->folder, report, error);
     if (arguments->plan.suite->kind == SUITE_OLTP)
         return oltp_suite_run(&arguments->oltp, report, error);
+    if (arguments->plan.suite->kind == SUITE_TPCH)
+        return tpch_suite_run(&arguments->tpch, report, error);
     return run_in_memory(arguments, report, error);
 }
 

@@ -69,6 +69,14 @@ ss_status engine_step(struct engine *engine, enum workload_step step, uint64_t s
                    error);
 }
 
+ss_status engine_obey(struct engine *engine, struct tpch_order order, struct answer answer)
+{
+    if (engine->id == ENGINE_NATIVE)
+        return tpch_obey_on(engine->native, order, answer);
+    return ECALL(IMAGE_BENCH, ecall_bench_tpch, order.step, order.number, order.lines, answer.text,
+                 answer.capacity);
+}
+
 /* Freed memory goes back to the system, so that no engine inherits pages that another has paid to touch. */
 void engine_close(struct engine *engine)
 {

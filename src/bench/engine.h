@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "bench/workload/workload.h"
+#include "bench/workload/tpch.h"
 #include "common/settings.h"
 
 /* After these come the VME's modes, in the order of vme_modes. */
@@ -30,6 +30,7 @@ const struct vme_mode *engine_mode(unsigned id);
 
 ss_status engine_open(struct engine *engine, unsigned id, uint64_t warm_size, struct ss_error *error);
 ss_status engine_step(struct engine *engine, enum workload_step step, uint64_t size, struct ss_error *error);
+ss_status engine_obey(struct engine *engine, struct tpch_order order, struct answer answer);
 void engine_close(struct engine *engine);
 
 /* In place of engine_open: the default mode, on a new file at an absolute path. Every commit is durable

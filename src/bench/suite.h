@@ -22,6 +22,7 @@ enum suite_kind {
     SUITE_STORE,
     SUITE_SERVER,
     SUITE_OLTP,
+    SUITE_TPCH,
     SUITE_KINDS
 };
 

@@ -15,3 +15,7 @@ enum {
 ss_status client_port_open(struct client *client, struct port **port, struct ss_error *error);
 ss_status file_port_open(const char *path, struct port **port, struct ss_error *error);
 ss_status postgres_port_open(bool is_durable, char version[16], struct port **port, struct ss_error *error);
+/* It fails rather than take a schema that is there. */
+ss_status postgres_create_schema(struct ss_error *error);
+/* Tells of a failure on standard error. */
+void postgres_drop_schema(void);

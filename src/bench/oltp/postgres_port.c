@@ -147,3 +147,29 @@ ss_status postgres_port_open(bool is_durable, char version[16], struct port **po
     *port = &own->port;
     return SS_OK;
 }
+
+static ss_status run_alone(const char *sql, struct ss_error *error)
+{
+    struct port *port = NULL;
+    char version[16];
+
+    if (postgres_port_open(true, version, &port, error) || !port)
+        return error->status;
+    port_ask(port, sql);
+    *error = port->error;
+    port->close(port);
+    return error->status;
+}
+
+ss_status postgres_create_schema(struct ss_error *error)
+{
+    return run_alone("CREATE SCHEMA " POSTGRES_SCHEMA, error);
+}
+
+void postgres_drop_schema(void)
+{
+    struct ss_error error;
+
+    if (run_alone("DROP SCHEMA " POSTGRES_SCHEMA " CASCADE", &error))
+        fprintf(stderr, "sqlshield bench: the schema " POSTGRES_SCHEMA " is left: %s\n", error.message);
+}

@@ -9,8 +9,6 @@
 #include "host/disk.h"
 #include "shell/progress.h"
 
-#define SQLITE_DEFAULT_CACHE_BYTES (2000 * KIB)
-
 const char *contender_name(const struct contender *contender)
 {
     if (contender->kind == CONTENDER_SQLSHIELD)
@@ -21,11 +19,6 @@ const char *contender_name(const struct contender *contender)
 uint64_t amount_for(const struct store_plan *plan, struct amount amount)
 {
     return plan->quick ? amount.quick : amount.full;
-}
-
-uint64_t cache_bytes_with(uint64_t warm_size)
-{
-    return warm_size + SQLITE_DEFAULT_CACHE_BYTES;
 }
 
 static ss_status plan_trial(const struct store_plan *plan, const struct outcome *outcome, size_t index,

@@ -2,6 +2,7 @@
  * a file of their own, and one of them is held to a target. */
 #pragma once
 
+#include "bench/baseline_file.h"
 #include "bench/engine.h"
 #include "bench/scratch.h"
 #include "bench/sqlcipher.h"
@@ -88,8 +89,6 @@ struct outcome {
 
 const char *contender_name(const struct contender *contender);
 uint64_t amount_for(const struct store_plan *plan, struct amount amount);
-/* All that sqlshield caches: the warm store, and SQLite's own page cache above it. */
-uint64_t cache_bytes_with(uint64_t warm_size);
 
 unsigned contest_turns(const struct store_plan *plan, const struct contest *contest);
 ss_status contest_hold(const struct store_plan *plan, const struct contest *contest, struct outcome *outcome,

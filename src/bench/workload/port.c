@@ -35,6 +35,16 @@ struct found port_ask(struct port *port, const char *sql)
     return found;
 }
 
+static void totals_add(struct totals *totals, size_t column, const struct value *value, double number)
+{
+    uint32_t hash = 0;
+
+    for (size_t i = 0; value->type == VALUE_TEXT && i < value->size; i++)
+        hash = (hash + ((const uint8_t *)value->bytes)[i]) * 0x9e3779b1;
+    totals->texts += hash * (2 * (uint32_t)column + 1);
+    totals->sums[column % TOTALS_COLUMNS] += number;
+}
+
 void found_add(struct found *found, size_t column, const struct value *value)
 {
     double number = value->type == VALUE_INTEGER ? (double)value->integer
@@ -43,6 +53,8 @@ void found_add(struct found *found, size_t column, const struct value *value)
 
     if (!found)
         return;
+    if (found->totals)
+        totals_add(found->totals, column, value, number);
     if (column == 0 && found->rows < found->firsts_capacity)
         found->firsts[found->rows] = number;
     found->rows += column == 0;

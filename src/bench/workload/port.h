@@ -10,7 +10,14 @@
 enum {
     PORT_STATEMENTS_MAX = 96,
     FOUND_NUMBERS = 4,
-    FOUND_TEXT_BYTES = 32
+    FOUND_TEXT_BYTES = 32,
+    TOTALS_COLUMNS = 10
+};
+
+/* All of a result, whatever the order of its rows. */
+struct totals {
+    double sums[TOTALS_COLUMNS];
+    uint32_t texts; /* the sum of a hash of each */
 };
 
 /* What is kept of a result. Start with zeroes. */
@@ -20,6 +27,7 @@ struct found {
     char text[FOUND_TEXT_BYTES];   /* the start of its first text */
     double *firsts;                /* if given, each row's first column */
     size_t firsts_capacity;
+    struct totals *totals; /* if given */
 };
 
 struct port {
