@@ -34,7 +34,7 @@ static bool parse_field(char type, const char *field, size_t size, struct value 
         *value = (struct value){ .type = VALUE_TEXT, .bytes = field, .size = size };
         return true;
     }
-    *value = type == 'i' ? whole(strtoll(field, &end, 10)) : real(strtod(field, &end));
+    *value = type == 'i' ? whole(strtol(field, &end, 10)) : real(strtod(field, &end));
     return size && end == field + size;
 }
 
