@@ -67,6 +67,7 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     uint64_t slots_present = 0;
 
     memcpy(next.id, store->id, DATABASE_ID_BYTES);
+    next.version = FORMAT_VERSION;
     next.commit = value.commit;
     next.place = !next.place;
     next.map = *map;

@@ -26,7 +26,7 @@ static void read_text(struct reader *reader, void *to, size_t capacity, size_t *
 static void write_clear_part(const struct header *header, struct writer *writer)
 {
     write_bytes(writer, magic, sizeof magic);
-    write_u32(writer, header->annex_size ? FORMAT_VERSION : 1);
+    write_u32(writer, header->version);
     write_bytes(writer, header->id, DATABASE_ID_BYTES);
     write_u64(writer, header->commit);
     write_u32(writer, header->flags);
@@ -125,10 +125,10 @@ enum header_state header_parse(const uint8_t block[HEADER_BYTES], struct header 
         memcmp(digest, block + HEADER_DIGEST_AT, DIGEST_BYTES) != 0)
         return HEADER_DAMAGED;
 
-    uint32_t version = read_u32(&reader);
-    if (version > FORMAT_VERSION)
+    header->version = read_u32(&reader);
+    if (header->version > FORMAT_VERSION)
         return HEADER_TOO_NEW;
-    return version && read_clear_part(&reader, header) ? HEADER_WHOLE : HEADER_DAMAGED;
+    return header->version && read_clear_part(&reader, header) ? HEADER_WHOLE : HEADER_DAMAGED;
 }
 
 bool header_unseal(const uint8_t block[HEADER_BYTES], struct sealer *sealer, struct header *header)

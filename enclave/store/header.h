@@ -8,7 +8,8 @@
 #include "store/page_ref.h"
 
 enum {
-    FORMAT_VERSION = 2, /* a header with no annex is still written as version 1 */
+    FORMAT_VERSION = 3,
+    FIRST_VERSION_WITH_PATCHES = 3,
     ANNEX_BYTES_MAX = 256 * 1024,
     HEADER_DIGEST_AT = HEADER_BYTES - DIGEST_BYTES,
 };
@@ -27,6 +28,7 @@ struct map_root {
 
 struct header {
     /* In the clear. */
+    uint32_t version; /* every checkpoint raises it to the latest */
     uint8_t id[DATABASE_ID_BYTES];
     uint64_t commit;
     uint32_t flags;

@@ -14,6 +14,11 @@ enum {
     LOG_LABEL_BYTES = sizeof LOG_MAGIC + DATABASE_ID_BYTES,
     RECORD_BYTES = PAGE_BYTES - LOG_LABEL_BYTES - sizeof(struct stamp),
     RECORD_PAGES_MAX = 110,
+    RECORD_ENTRY_BYTES = sizeof(uint64_t) + sizeof(struct stamp),
+    /* For entries and patches. */
+    RECORD_ROOM = RECORD_BYTES - DIGEST_BYTES - 2 * sizeof(uint64_t) - 1 - 2 * sizeof(uint32_t),
+    /* Every reader of the log holds its pages in memory, however small the patches were. */
+    PATCHED_PAGES_MAX = 16384,
     SHOWN_PATH_MAX = 256
 };
 
@@ -24,6 +29,7 @@ struct keys {
 
 struct log_position {
     uint64_t offset;
+    uint64_t patched_pages;    /* before it; a page counts again in each commit */
     struct anchor_value value; /* what the anchor would hold if the log ended here */
 };
 
@@ -38,6 +44,8 @@ struct record {
         uint64_t index;
         struct stamp stamp;
     } pages[RECORD_PAGES_MAX];
+    uint32_t patch_bytes;
+    uint8_t patches[RECORD_ROOM];
 };
 
 struct annex {

@@ -1,13 +1,22 @@
 /* log.c (trusted): appending commits to the redo log.
  *
  * A record is one sealed block and its pages, so no record shares a sector with another. The block holds the
- * pages' stamps and the digest of the block before it; the first holds the header's. After a checkpoint the
- * log starts again at its beginning, and what is left of older records follows from nothing. */
+ * pages' stamps, the patches to pages that changed little, and the digest of the block before it; the first
+ * holds the header's. After a checkpoint the log starts again at its beginning, and what is left of older
+ * records follows from nothing. */
 #include <string.h>
 
 #include "store/internal.h"
 
 #define LOG_BYTES_MAX ((uint64_t)8 << 20)
+
+enum {
+    /* For one page. Past this, the blocks to digest would cost more than the page does. */
+    PATCH_BYTES_MAX = RECORD_ROOM / 4
+};
+
+_Static_assert(RECORD_ROOM / RECORD_ENTRY_BYTES == RECORD_PAGES_MAX, "the room bounds the entries");
+_Static_assert(FILE_BYTES_MAX / PAGE_BYTES - 1 <= UINT32_MAX, "a patch can name every page");
 
 void write_record(const struct record *record, struct writer *writer)
 {
@@ -20,6 +29,8 @@ void write_record(const struct record *record, struct writer *writer)
         write_u64(writer, record->pages[i].index);
         write_bytes(writer, &record->pages[i].stamp, sizeof(struct stamp));
     }
+    write_u32(writer, record->patch_bytes);
+    write_bytes(writer, record->patches, record->patch_bytes);
 }
 
 bool read_record(struct reader *reader, struct record *record)
@@ -35,6 +46,10 @@ bool read_record(struct reader *reader, struct record *record)
         read_into(reader, &record->pages[i].stamp, sizeof(struct stamp));
         reader->failed |= record->pages[i].index >= FILE_BYTES_MAX / PAGE_BYTES;
     }
+    record->patch_bytes = read_u32(reader); /* before version 3 these bytes were unused, and so zero */
+    if (record->patch_bytes > RECORD_ROOM)
+        return false;
+    read_into(reader, record->patches, record->patch_bytes);
     return !reader->failed;
 }
 
@@ -71,12 +86,15 @@ ss_status look_at_log_name(struct store *store, struct ss_error *error)
     return status;
 }
 
+/* As if no page were a patch. One can end a record early, but PATCH_BYTES_MAX keeps that from costing more
+ * blocks than the patch saves. */
 bool store_can_log(const struct store *store, uint64_t page_count)
 {
     uint64_t blocks = page_count + page_count / RECORD_PAGES_MAX + 1;
 
     return !store->loose && !store->log_lost && !store->log_name_is_taken &&
-           store->end.offset + blocks * PAGE_BYTES <= LOG_BYTES_MAX;
+           store->end.offset + blocks * PAGE_BYTES <= LOG_BYTES_MAX &&
+           store->end.patched_pages + page_count <= PATCHED_PAGES_MAX;
 }
 
 bool store_log_is_empty(const struct store *store)
@@ -122,7 +140,7 @@ static ss_status begin_commit(struct store *store, struct ss_error *error)
     }
     store->appending = true;
     store->appended = store->end;
-    store->record.page_count = 0;
+    store->record.page_count = store->record.patch_bytes = 0;
     return SS_OK;
 }
 
@@ -154,16 +172,48 @@ static ss_status end_record(struct store *store, bool ends_commit, uint64_t size
         return error->status;
     at->offset += (1 + (uint64_t)record->page_count) * PAGE_BYTES;
     at->value.commit += ends_commit;
-    record->page_count = 0;
+    record->page_count = record->patch_bytes = 0;
     return SS_OK;
 }
 
-ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *page, struct ss_error *error)
+static ss_status make_room(struct store *store, size_t size, struct ss_error *error)
+{
+    const struct record *record = &store->record;
+
+    if (record->page_count * RECORD_ENTRY_BYTES + record->patch_bytes + size <= RECORD_ROOM)
+        return SS_OK;
+    return end_record(store, false, 0, error);
+}
+
+static ss_status log_patches(struct store *store, const struct writer *patches, struct ss_error *error)
 {
     struct record *record = &store->record;
 
-    if (begin_commit(store, error) ||
-        (record->page_count == RECORD_PAGES_MAX && end_record(store, false, 0, error)))
+    if (make_room(store, patches->size, error))
+        return error->status;
+    memcpy(record->patches + record->patch_bytes, patches->bytes, patches->size);
+    record->patch_bytes += (uint32_t)patches->size;
+    store->appended.patched_pages += patches->size > 0;
+    return SS_OK;
+}
+
+ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *before, const uint8_t *page,
+                         struct ss_error *error)
+{
+    struct record *record = &store->record;
+
+    if (begin_commit(store, error))
+        return error->status;
+    /* A release that can read an earlier header would pass over the patches. */
+    if (before && store->header.version >= FIRST_VERSION_WITH_PATCHES) {
+        uint8_t bytes[PATCH_BYTES_MAX];
+        struct writer patches = writer_into(bytes, sizeof bytes);
+
+        write_patches(&patches, (uint32_t)index, before, page);
+        if (!patches.failed)
+            return log_patches(store, &patches, error);
+    }
+    if (make_room(store, RECORD_ENTRY_BYTES, error))
         return error->status;
     record->pages[record->page_count].index = index;
     if (!seal_page(&live_keys(store)->log, page, store->sealed, &record->pages[record->page_count].stamp))

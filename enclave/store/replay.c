@@ -35,6 +35,7 @@ static ss_status read_pages(struct store *store, struct scan *scan, const struct
                             struct ss_error *error)
 {
     _Alignas(8) uint8_t page[PAGE_BYTES];
+    struct patch whole = { .size = PAGE_BYTES, .bytes = page };
     ss_status status = SS_OK;
 
     for (uint32_t i = 0; i < scan->record.page_count && !status; i++) {
@@ -44,8 +45,29 @@ static ss_status read_pages(struct store *store, struct scan *scan, const struct
             scan->flaw = EVENT_MODIFIED;
             break;
         }
+        whole.index = (uint32_t)scan->record.pages[i].index;
         if (replay)
-            status = replay->put(replay->context, scan->record.pages[i].index, page, error);
+            status = replay->put(replay->context, &whole, error);
+    }
+    return status;
+}
+
+static ss_status read_patches(struct scan *scan, const struct replay *replay, struct ss_error *error)
+{
+    struct reader reader = reader_of(scan->record.patches, scan->record.patch_bytes);
+    ss_status status = SS_OK;
+    struct patch patch;
+
+    for (uint64_t last = UINT64_MAX; reader.left && !status; last = patch.index) {
+        bool fits = read_patch(&reader, &patch);
+
+        scan->at.patched_pages += patch.index != last;
+        if (!fits || scan->at.patched_pages > PATCHED_PAGES_MAX) {
+            scan->flaw = EVENT_MODIFIED;
+            break;
+        }
+        if (replay)
+            status = replay->put(replay->context, &patch, error);
     }
     return status;
 }
@@ -68,7 +90,8 @@ static ss_status step(struct store *store, struct scan *scan, const struct repla
         scan->flaw = EVENT_MODIFIED;
     else if (memcmp(record->previous, scan->at.value.head, DIGEST_BYTES) != 0)
         scan->flaw = EVENT_REPLAYED;
-    if (scan->flaw || (status = read_pages(store, scan, replay, error)) || scan->flaw)
+    if (scan->flaw || (status = read_pages(store, scan, replay, error)) || scan->flaw ||
+        (status = read_patches(scan, replay, error)) || scan->flaw)
         return status;
     scan->at.offset += (1 + (uint64_t)record->page_count) * PAGE_BYTES;
     scan->at.value.commit += record->ends_commit;

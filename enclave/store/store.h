@@ -11,6 +11,7 @@
 #include "common/wire.h"
 #include "store/header.h"
 #include "store/medium.h"
+#include "store/patch.h"
 
 struct store;
 
@@ -18,11 +19,11 @@ enum {
     TURN_MICROSECONDS = 5000000 /* how long a writer waits for another, unless it is told otherwise */
 };
 
-/* For the caller's map, as the store brings it up to date. */
+/* For the caller's map, as the store brings it up to date. A whole page comes as a patch of its size. */
 struct replay {
     void *context;
     ss_status (*restart)(void *context, const struct map_root *checkpoint, struct ss_error *error);
-    ss_status (*put)(void *context, uint64_t index, const uint8_t *page, struct ss_error *error);
+    ss_status (*put)(void *context, const struct patch *patch, struct ss_error *error);
     ss_status (*resize)(void *context, uint64_t size, struct ss_error *error);
 };
 
@@ -101,7 +102,9 @@ bool store_has_loose_pages(const struct store *store);
 
 /* log.c. A commit is its pages and then store_log_commit; after a failure the next page starts another. */
 bool store_can_log(const struct store *store, uint64_t page_count);
-ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *page, struct ss_error *error);
+/* `before` is the page as the last commit left it, or NULL. */
+ss_status store_log_page(struct store *store, uint64_t index, const uint8_t *before, const uint8_t *page,
+                         struct ss_error *error);
 ss_status store_log_commit(struct store *store, uint64_t size, struct ss_error *error);
 void store_log_abandon(struct store *store);
 bool store_log_is_empty(const struct store *store);

@@ -70,11 +70,19 @@ static ss_status replay_restart(void *context, const struct map_root *root, stru
     return check_mode_suits(file, &file->vme->pager.mode, error);
 }
 
-static ss_status replay_put(void *context, uint64_t index, const uint8_t *page, struct ss_error *error)
+/* Damage under a patch costs that page alone. It stays damaged, lest it be read without the patch. */
+static ss_status replay_put(void *context, const struct patch *patch, struct ss_error *error)
 {
     struct vme_file *file = context;
-    ss_status status = tree_write(&file->vme->pager, &file->pages, index, 0, PAGE_BYTES, page);
+    struct pager *pager = &file->vme->pager;
+    bool damaged = false;
+    ss_status status =
+        patch->size < PAGE_BYTES ? tree_probe(pager, &file->pages, patch->index, &damaged) : SS_OK;
 
+    if (!status)
+        status =
+            damaged ? tree_condemn(pager, &file->pages, patch->index)
+                    : tree_write(pager, &file->pages, patch->index, patch->offset, patch->size, patch->bytes);
     return status ? explain_locked(file->vme, status, error) : SS_OK;
 }
 
@@ -233,12 +241,21 @@ bool compact(struct vme_file *file, bool wipes)
     return store_trim(vme_store(file), wipes);
 }
 
+/* A page that is new, or overwrites a damaged one, has no base for a patch. */
 static ss_status log_page(struct vme_file *file, uint64_t index)
 {
-    _Alignas(8) uint8_t page[PAGE_BYTES];
-    ss_status status = tree_read(&file->vme->pager, &file->pages, index, 0, PAGE_BYTES, page);
+    _Alignas(8) uint8_t before[PAGE_BYTES], page[PAGE_BYTES];
+    struct pager *pager = &file->vme->pager;
+    struct tree *replaced = &file->committed->replaced;
+    bool no_base = index >= pages_in(file->committed->size);
+    ss_status status = tree_read(pager, &file->pages, index, 0, PAGE_BYTES, page);
 
-    return status ? status : store_log_page(vme_store(file), index, page, failure_of(file));
+    if (!status && !no_base)
+        status = tree_probe(pager, replaced, index, &no_base);
+    if (!status && !no_base)
+        status = tree_read(pager, replaced, index, 0, PAGE_BYTES, before);
+    return status ? status
+                  : store_log_page(vme_store(file), index, no_base ? NULL : before, page, failure_of(file));
 }
 
 static ss_status log_changes(struct vme_file *file)

@@ -274,15 +274,16 @@ ss_status tree_move(struct pager *pager, struct tree *from, struct tree *to, uin
     *target.ref = source.ref->state == REF_ABSENT ? (struct page_ref){ .state = REF_ZEROES } : *source.ref;
     *source.ref = (struct page_ref){ 0 };
 
-    /* A clean frame would only crowd out others: the page's new owner seldom reads it. */
+    /* A clean frame would only crowd out others, unless the log is to compare it with its successor. */
     struct frame *frame = warm_find(&pager->warm, data_id(from, index));
     if (frame && frame->dirty) {
         close_place(pager, &source); /* the frame's own hold on its old parent */
         adopt(pager, frame, target.parent);
-        warm_rename(&pager->warm, frame, data_id(to, index));
-    } else if (frame) {
-        warm_drop(&pager->warm, frame);
     }
+    if (frame && (frame->dirty || (from->store && !from->spills)))
+        warm_rename(&pager->warm, frame, data_id(to, index));
+    else if (frame)
+        warm_drop(&pager->warm, frame);
 out:
     close_place(pager, &source);
     close_place(pager, &target);

@@ -38,6 +38,10 @@ struct rewrite {
     uint64_t from_slot;
 };
 
+/* Gives a frame to a page that is only in the file. Damage to the page itself is no violation yet. */
+ss_status tree_probe(struct pager *pager, struct tree *tree, uint64_t index, bool *damaged);
+/* Logs a page's damage, and makes it last even if the host later shows the genuine bytes. */
+ss_status tree_condemn(struct pager *pager, struct tree *tree, uint64_t index);
 /* Puts in the file every page and node that is not there yet. */
 ss_status tree_persist(struct pager *pager, struct tree *tree, struct rewrite rewrite);
 /* Tells the store that the next checkpoint has no use for this tree's pages. */

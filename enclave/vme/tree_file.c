@@ -1,6 +1,46 @@
 /* tree_file.c (trusted): whole trees, to and from a database's file. A node in the file has all its children
  * there, so what is still in memory is found without reading anything else. */
+#include <string.h>
+
 #include "vme/tree_internal.h"
+
+ss_status tree_probe(struct pager *pager, struct tree *tree, uint64_t index, bool *damaged)
+{
+    struct page_id id = data_id(tree, index);
+    const struct page_ref *ref = NULL;
+    struct frame *frame = NULL;
+    ss_status status = SS_OK;
+
+    *damaged = false;
+    if (warm_find(&pager->warm, id) || (status = find_ref(pager, id, &ref)) || !ref->file_key)
+        return status;
+
+    struct page_ref stored = *ref;
+    if ((status = pager_new_frame(pager, id, false, &frame)))
+        return status;
+    pager->counters.pages_unsealed++;
+    if ((status = store_get_page(tree->store, &stored, frame_page(&pager->warm, frame), &pager->failure)))
+        warm_drop(&pager->warm, frame);
+    *damaged = status == SS_VIOLATION;
+    return *damaged ? SS_OK : status;
+}
+
+/* Without the key, no bytes can be found that have a given tag. A watch hears of the page when it is read. */
+ss_status tree_condemn(struct pager *pager, struct tree *tree, uint64_t index)
+{
+    static const struct stamp unmatchable;
+    struct ss_error told_when_it_is_read;
+    struct place place;
+    ss_status status = open_place(pager, data_id(tree, index), &place);
+
+    if (!status && memcmp(&place.ref->stamp, &unmatchable, sizeof unmatchable) != 0) {
+        place.ref->stamp = unmatchable;
+        if (!pager->watch)
+            store_report_damage(tree->store, index + 1, index + 1, &told_when_it_is_read);
+    }
+    close_place(pager, &place);
+    return status;
+}
 
 static bool is_outdated(const struct page_ref *ref, struct rewrite rewrite)
 {

@@ -54,6 +54,10 @@ def event_kinds(database, **options):
     return [entry["kind"] for entry in events(database, **options)]
 
 
+def format_of(database):
+    return int.from_bytes(Path(database).read_bytes()[16:20], "little")
+
+
 def flip_bit(path, offset):
     with open(path, "r+b") as file:
         byte = os.pread(file.fileno(), 1, offset)[0]

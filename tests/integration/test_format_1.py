@@ -1,9 +1,10 @@
 """Files of format 1 open whole. This holds for every later release."""
 
 import shutil
+from pathlib import Path
 
 import pytest
-from databases import events, home, other_home
+from databases import events, format_of, home, other_home, shell
 from support import ROOT, ok
 
 CONTENT = (
@@ -24,6 +25,18 @@ def test_a_database_is_whole_and_can_be_written(database):
     assert ok("verify", database).startswith("ok")
     assert ok(database, CONTENT, "DELETE FROM note WHERE id > 10") == WHOLE
     assert ok(database, "VACUUM", "SELECT count(*) FROM note") == "10\n"
+
+
+def test_its_log_takes_only_whole_pages_until_a_checkpoint_raises_the_format():
+    with shell("closed.db") as writer:
+        assert writer.ask("PRAGMA user_version = 8;") == ""
+        writer.kill()
+    assert Path("closed.db-log").stat().st_size == 2 * 4096
+    assert ok("closed.db", "PRAGMA user_version") == "8\n"
+    assert format_of("closed.db") == 1
+    ok("closed.db", "PRAGMA user_version = 7")
+    assert format_of("closed.db") >= 3
+    assert ok("closed.db", CONTENT) == WHOLE
 
 
 @pytest.mark.parametrize("flag", ["--passphrase-file=passphrase.txt", "--recovery-key-file=recovery.txt"])

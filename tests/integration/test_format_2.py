@@ -2,11 +2,10 @@
 
 import json
 import shutil
-import struct
 from pathlib import Path
 
 import pytest
-from databases import HEADER_BYTES, VIOLATION, fails, flip_bit, home, remarks
+from databases import HEADER_BYTES, VIOLATION, fails, flip_bit, format_of, home, remarks
 from serving import Server
 from support import ROOT, ok, run
 
@@ -34,7 +33,7 @@ def server_key():
 
 
 def test_the_database_is_whole_and_can_be_written():
-    assert struct.unpack_from("<I", Path("served.db").read_bytes(), 16) == (2,)
+    assert format_of("served.db") == 2
     assert ok("verify", "served.db").startswith("ok")
     assert ok("served.db", CONTENT, "DELETE FROM note", "VACUUM") == WHOLE
     assert users("served.db") == USERS

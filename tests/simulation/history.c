@@ -31,33 +31,59 @@ struct state *history_branch(const struct state *parent)
 
 static void fill_page(uint64_t page[PAGE_WORDS], const struct state *state, uint64_t index)
 {
-    uint64_t writer = state->writers[index];
+    static const struct {
+        enum page_change change;
+        size_t first, count;
+    } runs[] = { { FIRST_AND_LAST_WORD, 0, 1 },
+                 { A_WORD, 7, 1 },
+                 { SEVERAL_RUNS, 20, 3 },
+                 { SEVERAL_RUNS, 24, 1 },
+                 { SEVERAL_RUNS, 100, 30 },
+                 { A_LONG_RUN, 200, 120 },
+                 { FIRST_AND_LAST_WORD, PAGE_WORDS - 1, 1 } };
+    const struct page_writers *writers = &state->writers[index];
 
-    memset(page, writer ? 'p' : 0, VME_PAGE_SIZE);
-    page[0] = page[PAGE_WORDS - 1] = writer;
-    page[1] = writer ? index : 0;
+    memset(page, writers->whole, VME_PAGE_SIZE);
+    page[0] = writers->whole;
+    page[1] = writers->whole ? index : 0;
+    if (writers->whole)
+        memcpy(page + 2, PAGE_TEXT, sizeof PAGE_TEXT);
+    for (size_t run = 0; run < COUNT_OF(runs); run++) {
+        uint64_t writer = writers->small[runs[run].change];
+
+        for (size_t word = runs[run].first; writer && word < runs[run].first + runs[run].count; word++)
+            page[word] = writer | index << 16 | (uint64_t)word << 48;
+    }
+}
+
+ss_status state_change(struct state *state, struct vme_view *view, uint64_t index, enum page_change change)
+{
+    uint64_t page[PAGE_WORDS];
+
+    assert_true(index < MODEL_PAGES_MAX);
+    if (change == WHOLE_PAGE)
+        state->writers[index] = (struct page_writers){ .whole = (uint8_t)state->serial };
+    else if (change != NO_CHANGE)
+        state->writers[index].small[change] = (uint8_t)state->serial;
+    if (index >= state->page_count)
+        state->page_count = index + 1;
+    fill_page(page, state, index);
+    return vme_write(view, index * VME_PAGE_SIZE, page, sizeof page);
 }
 
 ss_status state_write(struct state *state, struct vme_view *view, uint64_t first_page, uint64_t count)
 {
-    uint64_t page[PAGE_WORDS];
     ss_status status = SS_OK;
 
-    assert_true(first_page + count <= MODEL_PAGES_MAX);
-    for (uint64_t index = first_page; index < first_page + count && !status; index++) {
-        state->writers[index] = (uint8_t)state->serial;
-        if (index >= state->page_count)
-            state->page_count = index + 1;
-        fill_page(page, state, index);
-        status = vme_write(view, index * VME_PAGE_SIZE, page, sizeof page);
-    }
+    for (uint64_t index = first_page; index < first_page + count && !status; index++)
+        status = state_change(state, view, index, WHOLE_PAGE);
     return status;
 }
 
 ss_status state_resize(struct state *state, struct vme_view *view, uint64_t page_count)
 {
     assert_true(page_count <= MODEL_PAGES_MAX);
-    memset(state->writers + page_count, 0, MODEL_PAGES_MAX - page_count);
+    memset(state->writers + page_count, 0, (MODEL_PAGES_MAX - page_count) * sizeof *state->writers);
     state->page_count = page_count;
     return vme_truncate(view, page_count * VME_PAGE_SIZE);
 }
@@ -83,8 +109,7 @@ ss_status state_compare(const struct state *state, const struct vme_view *view)
         fill_page(expected, state, index);
         status = vme_read(view, index * VME_PAGE_SIZE, found, sizeof found);
         if (!status && memcmp(found, expected, sizeof found) != 0)
-            fail_msg("page %llu of state %u is from state %llu, not %u", (unsigned long long)index,
-                     state->serial, (unsigned long long)found[0], state->writers[index]);
+            fail_msg("page %llu is not as state %u left it", (unsigned long long)index, state->serial);
     }
     return status;
 }

@@ -30,6 +30,21 @@ ss_status change_pages(struct user *user, uint64_t first_page, uint64_t count, s
     return status ? status : state_write(*state, &user->view, first_page, count);
 }
 
+ss_status touch_pages(struct user *user, uint64_t first_page, uint64_t count, enum page_change change,
+                      struct state **state)
+{
+    ss_status status = user_begin_write(user);
+
+    if (status)
+        return status;
+    *state = history_branch(user->seen);
+    status = state_change(*state, &user->view, 0, FIRST_AND_LAST_WORD);
+    for (uint64_t index = first_page; index < first_page + count && !status; index++)
+        status = state_change(*state, &user->view, index,
+                              change == CHANGES ? (enum page_change)world_below(CHANGES) : change);
+    return status;
+}
+
 static ss_status commit(struct user *user, struct state *state, ss_status status)
 {
     if (status || (status = user_publish(user, state)))
@@ -45,11 +60,30 @@ static ss_status commit_pages(struct user *user, uint64_t first_page, uint64_t c
     return commit(user, state, status);
 }
 
+ss_status commit_touches(struct user *user, uint64_t first_page, uint64_t count, enum page_change change)
+{
+    struct state *state = NULL;
+    ss_status status = touch_pages(user, first_page, count, change, &state);
+
+    return commit(user, state, status);
+}
+
+/* Half of them come back to the first pages, so that patches fall on patches. */
 ss_status commit_a_little(struct user *user)
 {
-    uint64_t first_page = world_below(SMALL_PAGES);
+    uint64_t first_page = world_below(world_below(2) ? SMALL_PAGES : 2);
 
-    return commit_pages(user, first_page, world_below(3));
+    return commit_touches(user, first_page, world_below(4), CHANGES);
+}
+
+ss_status commit_blocks_of_patches(struct user *user)
+{
+    struct state *state = NULL;
+    ss_status status = touch_pages(user, 1, SMALL_PAGES, A_LONG_RUN, &state);
+
+    for (uint64_t index = SMALL_PAGES + 1; index <= 2 * (uint64_t)SMALL_PAGES && !status; index++)
+        status = state_change(state, &user->view, index, (enum page_change)world_below(CHANGES));
+    return commit(user, state, status);
 }
 
 ss_status commit_several_records(struct user *user)
@@ -77,7 +111,7 @@ ss_status fill_the_log(struct user *user)
 static ss_status roll_back_pages(struct user *user, uint64_t count)
 {
     struct state *state = NULL;
-    ss_status status = change_pages(user, 1, count, &state);
+    ss_status status = touch_pages(user, 1, count, CHANGES, &state);
 
     if (!status)
         vme_end_read(&user->view);
@@ -97,7 +131,7 @@ ss_status roll_back_past_the_log(struct user *user)
 ss_status shrink(struct user *user)
 {
     struct state *state = NULL;
-    ss_status status = change_pages(user, 0, 0, &state);
+    ss_status status = touch_pages(user, 0, 0, NO_CHANGE, &state);
 
     if (!status) {
         uint64_t most = state->page_count < SMALL_PAGES ? state->page_count : SMALL_PAGES;
@@ -114,6 +148,19 @@ ss_status grow(struct user *user)
 
     if (!status && !(status = state_resize(state, &user->view, state->page_count + 1 + world_below(4))))
         status = state_write(state, &user->view, state->page_count - 1, 1);
+    return commit(user, state, status);
+}
+
+/* The pages that come back are zeroes, but for what is written then. */
+ss_status shrink_and_grow(struct user *user)
+{
+    struct state *state = NULL;
+    ss_status status = touch_pages(user, 1, 2, CHANGES, &state);
+
+    if (!status)
+        status = state_resize(state, &user->view, 1 + world_below(2));
+    for (uint64_t index = 2; index < SMALL_PAGES && !status; index += 1 + world_below(4))
+        status = state_change(state, &user->view, index, (enum page_change)world_below(CHANGES));
     return commit(user, state, status);
 }
 

@@ -53,17 +53,17 @@ TEST(an_annex_of_any_size_is_read_back)
     require_all_is_well();
 }
 
-TEST(only_a_file_with_an_annex_is_version_2)
+TEST(it_outlasts_format_2_and_can_be_emptied)
 {
     world_start(1);
-    TAKE(commit_a_little, rotate);
-    assert_int_equal(bytes_of(DATABASE)->bytes[VERSION_AT], 1);
-    TAKE(change_annex);
+    TAKE(commit_a_little, change_annex, pose_as_format_2, commit_a_little);
     assert_int_equal(bytes_of(DATABASE)->bytes[VERSION_AT], 2);
+    TAKE(close_file);
+    assert_int_equal(bytes_of(DATABASE)->bytes[VERSION_AT], FORMAT_VERSION);
+    require_annex(DATABASE, &owner_key, 1);
 
     struct annex_draft empty = annex_draft(0, 0);
     assert_ok(change((struct key_change){ .annex = &empty.editor }));
-    assert_int_equal(bytes_of(DATABASE)->bytes[VERSION_AT], 1);
     require_annex(DATABASE, &owner_key, 0);
 }
 
@@ -75,8 +75,9 @@ static bool shows(const char *path, const char *text)
 TEST(a_database_that_is_not_encrypted_shows_nothing_of_it)
 {
     world_start(0);
-    TAKE(commit_a_little, change_annex, commit_a_little, change_annex, vacuum, commit_a_little);
-    assert_true(shows(DATABASE, "pppppppp"));
+    assert_ok(commit_touches(&world.first, 1, 1, WHOLE_PAGE));
+    TAKE(change_annex, commit_a_little, change_annex, vacuum, commit_a_little);
+    assert_true(shows(DATABASE, PAGE_TEXT));
     assert_false(shows(DATABASE, ANNEX_TEXT) || shows(LOG, ANNEX_TEXT));
 }
 
@@ -268,7 +269,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIMULATED(an_annex_of_any_size_is_read_back),
-        SIMULATED(only_a_file_with_an_annex_is_version_2),
+        SIMULATED(it_outlasts_format_2_and_can_be_emptied),
         SIMULATED(a_database_that_is_not_encrypted_shows_nothing_of_it),
         SIMULATED(rotation_backup_restore_and_adoption_keep_it),
         SIMULATED(a_change_that_fails_leaves_nothing_of_itself_and_readers_read_on),

@@ -29,6 +29,12 @@ static ss_status leave_a_header_unanchored(struct user *user)
 SCRIPT(small_commits, .steps = { commit_a_little, roll_back_a_little, commit_a_little, close_file })
 SCRIPT(shrinking_and_growing, { commit_a_little, grow, close_file }, .steps = { shrink, grow, vacuum })
 SCRIPT(a_commit_of_several_records, { commit_a_little }, .steps = { commit_several_records, close_file })
+SCRIPT(blocks_of_patches_on_the_file, { commit_blocks_of_patches, close_file },
+       .steps = { commit_blocks_of_patches, switch_user, commit_a_little, switch_user, read_all })
+SCRIPT(patches_on_the_log, { commit_blocks_of_patches },
+       .steps = { commit_a_little, shrink_and_grow, shrink_and_grow })
+SCRIPT(leaving_format_2, { commit_blocks_of_patches, pose_as_format_2, commit_a_little },
+       .steps = { commit_a_little, close_file, commit_a_little })
 SCRIPT(a_commit_larger_than_the_log, { commit_a_little, defer, commit_a_little },
        .steps = { commit_past_the_log, shrink })
 SCRIPT(a_rollback_larger_than_the_log, { commit_a_little, hold_snapshot },
@@ -53,13 +59,20 @@ SCRIPT(backup_and_restore, { grow, close_file, commit_a_little }, .steps = { bac
 
 static step *random_step(uint64_t *seed)
 {
-    static step *const steps[] = {
-        commit_a_little, commit_a_little, commit_a_little, roll_back_a_little, shrink,      grow,
-        vacuum,          read_all,        defer,           stop_deferring,     add_guest,   remove_guest,
-        rotate,          encrypt_file,    close_file,      be_killed,          adopt,       back_up,
-        restore,         hold_snapshot,   hold_snapshot,   release_snapshot,   switch_user, switch_user,
-        switch_user,     change_annex
-    };
+    static step *const steps[] = { commit_a_little, commit_a_little,
+                                   commit_a_little, roll_back_a_little,
+                                   shrink,          grow,
+                                   vacuum,          read_all,
+                                   defer,           stop_deferring,
+                                   add_guest,       remove_guest,
+                                   rotate,          encrypt_file,
+                                   close_file,      be_killed,
+                                   adopt,           back_up,
+                                   restore,         hold_snapshot,
+                                   hold_snapshot,   release_snapshot,
+                                   switch_user,     switch_user,
+                                   switch_user,     change_annex,
+                                   shrink_and_grow, commit_blocks_of_patches };
 
     return random_below(seed, 64) ? steps[random_below(seed, COUNT_OF(steps))] : commit_several_records;
 }
@@ -102,6 +115,9 @@ int main(void)
         SIMULATED(small_commits),
         SIMULATED(shrinking_and_growing),
         SIMULATED(a_commit_of_several_records),
+        SIMULATED(blocks_of_patches_on_the_file),
+        SIMULATED(patches_on_the_log),
+        SIMULATED(leaving_format_2),
         SIMULATED(a_commit_larger_than_the_log),
         SIMULATED(a_rollback_larger_than_the_log),
         SIMULATED(reaching_the_logs_bound),
