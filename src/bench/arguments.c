@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/oltp/venue.h"
 #include "bench/steps.h"
 
 enum {
@@ -23,6 +24,8 @@ static const struct option options[] = {
     { "engines", required_argument, NULL, 'e' },
     { "repeat", required_argument, NULL, 'r' },
     { "size", required_argument, NULL, 's' },
+    { "sweep", no_argument, NULL, 'P' },
+    { "breakdown", no_argument, NULL, 'B' },
     { "warm-size", required_argument, NULL, 'w' },
     { "dir", required_argument, NULL, 'd' },
     { "only", required_argument, NULL, 'o' },
@@ -101,32 +104,6 @@ static ss_status choose_engines(char *list, bool engines[ENGINE_COUNT], struct s
     return SS_OK;
 }
 
-static ss_status plan_in_memory(char *const *values, struct bench_arguments *arguments,
-                                struct ss_error *error)
-{
-    const struct suite *suite = arguments->plan.suite;
-    struct bench_case *cases = arguments->cases;
-    unsigned count = 0;
-
-    memset(arguments->plan.engines, true, sizeof arguments->plan.engines);
-    memcpy(cases, values['q'] ? suite->quick : suite->full, sizeof arguments->cases);
-    if (choose_engines(values['e'], arguments->plan.engines, error))
-        return SS_INVALID;
-    for (size_t i = 0; i < CASES_MAX && values['w']; i++)
-        if (parse_warm_size(values['w'], &cases[i].warm_size, error))
-            return SS_INVALID;
-    if (!values['s'])
-        return SS_OK;
-    cases[1].size = 0;
-    if (suite->size_is_bytes)
-        return parse_size(values['s'], "size of data", MIB, 1024 * GIB, &cases[0].size, error);
-
-    ss_status status = parse_count(values['s'], "--size", SPEEDTEST1_SIZE_MAX, &count, error);
-
-    cases[0].size = count;
-    return status;
-}
-
 static ss_status plan_store(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
 {
     arguments->store.quick = values['q'];
@@ -143,6 +120,75 @@ static ss_status choose_transport(const char *name, const struct suite *suite, c
             *chosen = *transport;
     return name && !*chosen ? ss_fail(error, SS_INVALID, "'%s' is not a transport of %s", name, suite->name)
                             : SS_OK;
+}
+
+static ss_status parse_case_size(const char *text, const struct suite *suite, uint64_t *size,
+                                 struct ss_error *error)
+{
+    unsigned count = 0;
+
+    if (suite->size_is_bytes)
+        return parse_size(text, "size of data", MIB, 1024 * GIB, size, error);
+
+    ss_status status = parse_count(text, "--size", SPEEDTEST1_SIZE_MAX, &count, error);
+
+    *size = count;
+    return status;
+}
+
+/* Each size gets the warm store of the suite's first case. */
+static ss_status choose_sizes(char *list, struct plan *plan, struct ss_error *error)
+{
+    struct bench_case *cases = plan->cases;
+    size_t count = 0;
+
+    for (char *item = NULL; (item = strsep(&list, ",")); count++) {
+        cases[count] = cases[0];
+        if (parse_case_size(item, plan->suite, &cases[count].size, error))
+            return SS_INVALID;
+        if (count == CASES_MAX || (count && cases[count].size <= cases[count - 1].size))
+            return ss_fail(error, SS_INVALID, "--size takes up to %d rising sizes, between commas",
+                           CASES_MAX);
+    }
+    cases[count].size = 0;
+    return SS_OK;
+}
+
+static ss_status choose_cases(char *const *values, struct plan *plan, struct ss_error *error)
+{
+    const struct sweep *sweep = &plan->suite->sweep;
+
+    if (values['s'] && values['P'])
+        return ss_fail(error, SS_INVALID, "--size and --sweep both set the sizes: choose one");
+    for (unsigned i = 0; i < sweep->count && values['P']; i++)
+        plan->cases[i] =
+            (struct bench_case){ .size = sweep->first + (sweep->last - sweep->first) * i / (sweep->count - 1),
+                                 .warm_size = sweep->warm_size };
+    if (!values['P'])
+        memcpy(plan->cases, values['q'] ? plan->suite->quick : plan->suite->full, sizeof plan->suite->full);
+    for (size_t i = 0; i < CASES_MAX && values['w']; i++)
+        if (parse_warm_size(values['w'], &plan->cases[i].warm_size, error))
+            return SS_INVALID;
+    return values['s'] ? choose_sizes(values['s'], plan, error) : SS_OK;
+}
+
+static ss_status plan_in_memory(char *const *values, struct bench_arguments *arguments,
+                                struct ss_error *error)
+{
+    struct plan *plan = &arguments->plan;
+
+    memset(plan->engines, true, plan->suite->has_engines ? ENGINE_COUNT : ENGINE_FIRST_MODE);
+    plan->shows_breakdown = values['B'];
+    plan->rdma_address = values['A'];
+    plan->folder = arguments->folder;
+    if (choose_engines(values['e'], plan->engines, error) || choose_cases(values, plan, error) ||
+        choose_transport(values['t'], plan->suite, &plan->transport, error))
+        return SS_INVALID;
+    plan->transport = plan->transport ? plan->transport : oltp_transports[0];
+    plan->engines[ENGINE_VANILLA] &= !plan_has_server(plan);
+    if (values['d'] && !plan_has_server(plan))
+        return ss_fail(error, SS_INVALID, "--dir is for a server's file: add --transport tcp, shm or rdma");
+    return venue_check_address(plan->transport, plan->rdma_address, error);
 }
 
 static ss_status plan_server(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
@@ -217,14 +263,15 @@ static const struct {
     const char *letters; /* of its options, beside those of every suite */
     ss_status (*plan)(char *const *values, struct bench_arguments *arguments, struct ss_error *error);
 } kinds[SUITE_KINDS] = {
-    [SUITE_IN_MEMORY] = { "esw", plan_in_memory }, [SUITE_STORE] = { "doc", plan_store },
-    [SUITE_SERVER] = { "dnpt", plan_server },      [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },
-    [SUITE_TPCH] = { "ewdpcDFT", plan_tpch },
+    [SUITE_IN_MEMORY] = { "eswP", plan_in_memory }, [SUITE_EPC] = { "s", plan_in_memory },
+    [SUITE_STORE] = { "doc", plan_store },          [SUITE_SERVER] = { "dnpt", plan_server },
+    [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFT", plan_tpch },
 };
 
 static bool takes(const struct suite *suite, int letter)
 {
     return strchr("qjCGrg", letter) || strchr(kinds[suite->kind].letters, letter) ||
+           (suite->kind == SUITE_IN_MEMORY && strchr(suite->transports ? "tAd" : "B", letter)) ||
            (suite->kind == SUITE_OLTP && letter == (suite->oltp == OLTP_TPCC ? 'W' : 'S'));
 }
 

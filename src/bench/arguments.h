@@ -11,7 +11,6 @@ struct bench_arguments {
     struct report_request report;
     const char *folder;
     struct plan plan; /* its suite says which of these count */
-    struct bench_case cases[CASES_MAX];
     struct store_plan store;
     struct server_plan server;
     struct oltp_plan oltp;

@@ -2,8 +2,7 @@
 #include "bench/bench.h"
 
 #include "bench/arguments.h"
-#include "bench/memory/report.h"
-#include "bench/steps.h"
+#include "bench/memory/memory.h"
 #include "common/exit_status.h"
 
 void bench_usage(FILE *out)
@@ -25,8 +24,11 @@ void bench_usage(FILE *out)
           "  --repeat N        rounds, of which the median is reported (default 3)\n"
           "\nFor micro and speedtest1, which run every VME mode:\n"
           "  --engines LIST    only these beside native, such as vanilla,C-I,CFI\n"
-          "  --size SIZE       one size only: bytes of data for micro, its --size for speedtest1\n"
+          "  --size LIST       these sizes: bytes for micro and epc, its --size for speedtest1\n"
+          "  --sweep           the STANlite paper's sizes, which take long\n"
           "  --warm-size SIZE  the warm store in every case\n"
+          "  --breakdown       speedtest1: also a table of its numbered tests\n"
+          "  --transport NAME  micro: local, or through a server as below, with --address and --dir\n"
           "\nFor store:\n"
           "  --dir FOLDER      use this folder's disk (default: the current one); a full run needs 11 GiB\n"
           "  --only PART       commits, speedtest1, open or size\n"
@@ -50,23 +52,6 @@ void bench_usage(FILE *out)
           out);
 }
 
-static ss_status run_in_memory(const struct bench_arguments *arguments, struct report *report,
-                               struct ss_error *error)
-{
-    struct measurement result;
-
-    for (const struct bench_case *each = arguments->cases; each->size; each++)
-        for (size_t id = 0; id < ENGINE_COUNT; id++)
-            steps_expect(arguments->plan.engines[id] ? arguments->plan.repeats : 0);
-    report_heading(report, "every answer is checked against native's");
-    for (const struct bench_case *each = arguments->cases; each->size; each++) {
-        if (measure(&arguments->plan, each, &result, error))
-            return error->status;
-        memory_report_case(report, &arguments->plan, &result);
-    }
-    return SS_OK;
-}
-
 static ss_status run_suite(struct bench_arguments *arguments, struct report *report, struct ss_error *error)
 {
     if (arguments->plan.suite->kind == SUITE_STORE)
@@ -77,7 +62,7 @@ static ss_status run_suite(struct bench_arguments *arguments, struct report *rep
         return oltp_suite_run(&arguments->oltp, report, error);
     if (arguments->plan.suite->kind == SUITE_TPCH)
         return tpch_suite_run(&arguments->tpch, report, error);
-    return run_in_memory(arguments, report, error);
+    return memory_suite_run(&arguments->plan, report, error);
 }
 
 static ss_status run_and_report(struct bench_arguments *arguments, struct ss_error *error)

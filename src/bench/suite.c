@@ -4,12 +4,17 @@
 #include "bench/server/server.h"
 
 #define PAPER_WARM_SIZE (80 * MIB)
+#define BUFFER(mib)                                                                                          \
+    {                                                                                                        \
+        .size = (mib)*MIB                                                                                    \
+    }
 
 const struct suite suites[] = {
     {
         .name = "micro",
         .has_engines = true,
         .summary = "10 selects of a random row, each a scan of a table of 1 KiB rows",
+        .transports = oltp_transports,
         .setup = STEP_MICRO_LOAD,
         .timed = STEP_MICRO_SELECT,
         .full_scans = MICRO_SELECTS,
@@ -20,6 +25,7 @@ const struct suite suites[] = {
                   { .size = 250 * MIB, .warm_size = PAPER_WARM_SIZE },
                   { .size = 500 * MIB, .warm_size = PAPER_WARM_SIZE } },
         .quick = { { .size = 4 * MIB, .warm_size = 8 * MIB }, { .size = 48 * MIB, .warm_size = 8 * MIB } },
+        .sweep = { .first = 10 * MIB, .last = 500 * MIB, .count = 50, .warm_size = PAPER_WARM_SIZE },
     },
     {
         .name = "speedtest1",
@@ -28,6 +34,8 @@ const struct suite suites[] = {
         .timed = STEP_SPEEDTEST1,
         .full = { { .size = 100, .warm_size = PAPER_WARM_SIZE }, { .size = 400, .data_to_warm = 8 } },
         .quick = { { .size = 10, .warm_size = PAPER_WARM_SIZE }, { .size = 30, .data_to_warm = 8 } },
+        /* The paper gives its smaller size only as 51 MiB of data. */
+        .sweep = { .first = 175, .last = 2000, .count = 2, .warm_size = 70 * MIB },
     },
     { .name = "tpcc",
       .kind = SUITE_OLTP,
@@ -45,6 +53,18 @@ const struct suite suites[] = {
       .kind = SUITE_TPCH,
       .summary = "22 analytical queries, derived from TPC-H; not audited, nor comparable with it",
       .has_engines = true },
+    {
+        .name = "epc",
+        .kind = SUITE_EPC,
+        .summary = "memset of ever larger buffers, which slows where the EPC runs out",
+        .setup = STEP_BUFFER_ALLOCATE,
+        .timed = STEP_BUFFER_FILL,
+        .size_is_bytes = true,
+        .full = { BUFFER(1), BUFFER(4), BUFFER(16), BUFFER(32), BUFFER(48), BUFFER(64), BUFFER(80),
+                  BUFFER(88), BUFFER(96), BUFFER(112), BUFFER(128), BUFFER(160), BUFFER(192), BUFFER(224),
+                  BUFFER(256) },
+        .quick = { BUFFER(4), BUFFER(64), BUFFER(128) },
+    },
     { .name = "store",
       .kind = SUITE_STORE,
       .summary = "databases on disk, beside plain SQLite files and SQLCipher" },

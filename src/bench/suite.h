@@ -6,7 +6,8 @@
 #include "bench/engine.h"
 
 enum {
-    CASES_MAX = 8,
+    CASES_MAX = 64,
+    USUAL_CASES_MAX = 16,
     BENCH_CLIENTS_MAX = 500
 };
 
@@ -17,8 +18,15 @@ struct bench_case {
         data_to_warm; /* without a warm size: the data, as native measures it, is this many times larger */
 };
 
+/* The STANlite paper's sizes, evenly spaced. */
+struct sweep {
+    uint64_t first, last, warm_size;
+    unsigned count;
+};
+
 enum suite_kind {
     SUITE_IN_MEMORY,
+    SUITE_EPC,
     SUITE_STORE,
     SUITE_SERVER,
     SUITE_OLTP,
@@ -33,11 +41,12 @@ struct suite {
     enum suite_kind kind;
     enum oltp_id oltp;
     bool has_engines; /* to choose from */
-    /* The rest are for SUITE_IN_MEMORY. */
+    /* The rest are for SUITE_IN_MEMORY and SUITE_EPC. */
     bool size_is_bytes;
     enum workload_step setup, timed;
     unsigned full_scans; /* how often the timed step reads all the data, if that is all that it does */
-    struct bench_case full[CASES_MAX], quick[CASES_MAX];
+    struct bench_case full[USUAL_CASES_MAX], quick[USUAL_CASES_MAX];
+    struct sweep sweep;
 };
 
 /* Ends with one that has no name. */

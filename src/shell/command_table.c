@@ -17,9 +17,8 @@ const struct dot_command dot_commands[] = {
     { "bail", "on|off", 1, 1, command_bail, "Stop a script at its first error", .abbreviation = "b" },
     { "bench", "[SUITE] [OPTIONS]", 0, BENCH_ARGUMENTS_MAX, command_bench,
       "Measure speed beside native SQLite",
-      .details = "  Runs `sqlshield bench`, on data of its own. SUITE is "
-                 "micro|speedtest1|tpcc|tatp|tpch|store|server.\n"
-                 "  The default is micro --quick.\n" },
+      .details = "  Runs `sqlshield bench`, on data of its own. The default is micro --quick.\n"
+                 "  SUITE is micro|speedtest1|tpcc|tatp|tpch|epc|store|server.\n" },
     { "cd", "FOLDER", 1, 1, command_cd, "Change the working folder", .operand = OPERAND_FILE },
     { "changes", "on|off", 1, 1, command_changes, .summary = "Show how many rows SQL has changed" },
     { "databases", "", 0, 0, command_databases, .summary = "List the open databases and their files" },

@@ -53,3 +53,9 @@ def test_tpcc_runs_over_it():
     address = ["--transport=rdma", "--address", os.environ["RDMA_ADDR"]]
     report = json.loads(ok("bench", "tpcc", "--quick", "--count=60", "--clients=2", "--json", *address))
     assert (report["transport"], [entry["engine"] for entry in report["runs"]]) == ("rdma", ["native", "CFI"])
+
+
+def test_micro_runs_over_it():
+    address = ["--transport=rdma", "--address", os.environ["RDMA_ADDR"]]
+    report = json.loads(ok("bench", "micro", "--quick", "--size=1MiB", "--engines=C-I", "--json", *address))
+    assert (report["transport"], [entry["engine"] for entry in report["runs"]]) == ("rdma", ["native", "C-I"])

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from itertools import islice
 
 import pytest
 from support import BINARY, MODES, ROOT, ok, run
@@ -20,6 +21,64 @@ def test_every_engine_is_measured(suite, size):
         assert 0 < entry["fastest_seconds"] <= entry["seconds"] <= entry["slowest_seconds"]
         assert entry["database_bytes"] > entry["warm_bytes"]
         assert ("floor_seconds" in entry) == (suite == "micro" and entry["engine"] in ("C-I", "CFI"))
+
+
+@pytest.mark.parametrize(
+    ("suite", "text", "sizes"), [("micro", "1MiB,2MiB", [1 << 20, 2 << 20]), ("speedtest1", "1,2", [1, 2])]
+)
+def test_each_size_of_a_list_is_run(suite, text, sizes):
+    runs = json.loads(ok("bench", suite, "--quick", "--json", "--size", text, "--engines=native"))["runs"]
+    assert [entry["size"] for entry in runs] == sizes
+    assert runs[0]["database_bytes"] < runs[1]["database_bytes"]
+
+
+def test_a_sweep_starts_on_the_papers_fifty_sizes():
+    arguments = [BINARY, "bench", "micro", "--sweep", "--repeat=1", "--engines=native", "--progress"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as bench:
+        lines = list(islice((line for line in bench.stdout if line[0].isdigit() or "progress" in line), 4))
+        bench.terminate()
+    assert [line.split()[:3] for line in lines[::2]] == [["progress:", "0", "50"], ["progress:", "1", "50"]]
+    assert [round(float(line.split()[0])) for line in lines[1::2]] == [10, 20]
+    assert lines[1].endswith("warm store of 80 MiB\n")
+
+
+def test_speedtest1_times_each_numbered_test():
+    arguments = ["bench", "speedtest1", "--quick", "--size=3", "--engines=C-I"]
+    native, mode = json.loads(ok(*arguments, "--json"))["runs"]
+    names = {test["test"]: test["name"] for test in native["tests"]}
+    assert (len(names), names[100], names[990]) == (32, "1500 INSERTs into table with no index", "ANALYZE")
+    for base, test in zip(native["tests"], mode["tests"], strict=True):
+        assert test["name"] == base["name"]
+        ratio = pytest.approx(test["seconds"] / base["seconds"], abs=1e-4) if base["seconds"] else None
+        assert test["ratio_to_native"] == ratio
+    assert 0 < sum(test["seconds"] for test in mode["tests"]) < mode["seconds"] + 0.001 * len(names)
+
+    rows = ok(*arguments, "--breakdown").splitlines()[-len(names) :]
+    assert all(
+        row.split()[0] == str(n) and row.endswith(names[n]) for row, n in zip(rows, names, strict=True)
+    )
+    assert "ANALYZE" not in ok(*arguments)
+
+
+@pytest.mark.parametrize("transport", ["tcp", "shm"])
+def test_micro_runs_through_a_server_and_leaves_nothing(tmp_path, transport):
+    arguments = ["--size=2MiB", "--warm-size=256KiB", "--engines=vanilla,--i,CFI", "--transport", transport]
+    report = json.loads(ok("bench", "micro", "--quick", "--json", *arguments))
+    assert report["transport"] == transport
+    assert [entry["engine"] for entry in report["runs"]] == ["native", "--i", "CFI"]
+    assert all(entry["seconds"] > 0 and entry["database_bytes"] >= 2 << 20 for entry in report["runs"])
+    assert not os.listdir(tmp_path)
+
+
+def test_epc_fills_buffers_on_both_sides_of_the_papers_limit():
+    report = json.loads(ok("bench", "epc", "--quick", "--json"))
+    assert [(entry["size"] >> 20, entry["engine"]) for entry in report["runs"]] == [
+        (size, engine) for size in (4, 64, 128) for engine in ("native", "vanilla")
+    ]
+    for entry in report["runs"]:
+        assert entry["filled_bytes"] % entry["size"] == 0
+        assert entry["bytes_per_second"] == pytest.approx(entry["filled_bytes"] / entry["seconds"], rel=1e-3)
+    assert ("has no EPC" in (report["caveat"] or "")) == (report["backend"] != "sgx")
 
 
 def test_the_table_has_the_chosen_engines():
@@ -57,6 +116,15 @@ def test_the_table_has_the_chosen_engines():
         ["tpcc", "--count=0"],
         ["micro", "--json", "--csv"],
         ["micro", "--svg="],
+        ["micro", "--size=2MiB,1MiB"],
+        ["micro", "--size=1MiB,"],
+        ["micro", "--size=1MiB", "--sweep"],
+        ["micro", "--breakdown"],
+        ["micro", "--transport=rdma"],
+        ["micro", "--transport=tcp", "--address=127.0.0.1"],
+        ["speedtest1", "--size=" + ",".join(map(str, range(1, 66)))],
+        ["speedtest1", "--transport=tcp"],
+        ["epc", "--engines=CFI"],
     ],
 )
 def test_bad_arguments_are_usage_errors(arguments):

@@ -20,6 +20,7 @@ SUITES = [
     ["speedtest1", "--size=1", "--engines=CFI"],
     ["tpcc", "--count=20", "--engines=CFI"],
     ["tatp", "--count=20", "--subscribers=100", "--engines=CFI"],
+    ["epc", "--size=1MiB"],
     ["store", "--only=commits"],
     ["server", "--clients=2", "--transport=shm"],
 ]
@@ -33,6 +34,7 @@ def words_of(svg):
 def test_every_format_has_the_runs_the_back_end_and_the_machine(tmp_path, suite):
     report = json.loads(ok("bench", *suite, "--quick", "--json", "--svg", "figure.svg"))
     machine, engines = report["machine"], [entry["engine"] for entry in report["runs"]]
+    caveat = report["caveat"] or ""
     assert list(machine) == ["processor", "cores", "memory_bytes", "os", "kernel"]
     assert machine["cores"] == len(os.sched_getaffinity(0))
     assert machine["kernel"] == f"Linux {platform.release()}"
@@ -42,13 +44,19 @@ def test_every_format_has_the_runs_the_back_end_and_the_machine(tmp_path, suite)
     for row, entry in zip(rows, report["runs"], strict=True):
         assert None not in row and None not in row.values() and float(row["seconds"]) > 0
         assert {key for key, value in entry.items() if not isinstance(value, list)} <= set(row)
-        assert (row["suite"], row["backend"]) == (suite[0], report["backend"])
+        assert (row["suite"], row["backend"], row["caveat"]) == (suite[0], report["backend"], caveat)
         assert {key: row[key] for key in machine} == {key: str(value) for key, value in machine.items()}
 
     table = ok("bench", *suite, "--quick")
     assert sum(line.endswith("#") for line in table.splitlines()) == len(engines)
     for text in table, words_of("figure.svg"):
-        for word in f"Back end: {report['backend']}", machine["processor"], machine["kernel"], *engines:
+        for word in (
+            f"Back end: {report['backend']}",
+            machine["processor"],
+            machine["kernel"],
+            caveat,
+            *engines,
+        ):
             assert word in text
     assert os.listdir(tmp_path) == ["figure.svg"]
 

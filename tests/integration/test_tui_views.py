@@ -253,6 +253,17 @@ def test_a_benchmark_takes_the_chosen_transport():
         assert "CFI" in bars and "vanilla" not in bars  # which has no server
 
 
+def test_the_form_has_room_for_every_suite_and_a_result_shows_its_caveat():
+    with opened(size=(80, 24)) as screen:
+        screen.press("5")
+        screen.see("○ server")
+        screen.click("○ epc")
+        screen.press("Enter")
+        text = screen.see("shorter is better")
+        assert "a buffer of 4 MiB" in text and "GiB/s" in text
+        assert ("has no EPC" in text) == ("sgx back end" not in text)
+
+
 def test_a_benchmark_shows_its_progress_and_cleans_up_when_stopped():
     def scratch():
         return [name for name in os.listdir() if name.startswith("sqlshield-bench")]

@@ -27,7 +27,7 @@ static const char RUNS[] =
     "value->>'warm_bytes', "
     "value->>'size', concat_ws(' ', value->>'engine', value->>'variant'), "
     "coalesce(value->>'ratio_to_native', value->>'rate_to_native'), value->>'seconds', value->>'per_second', "
-    "value->>'file_bytes' FROM json_each(?, '$.runs')";
+    "value->>'file_bytes', value->>'bytes_per_second', ?1->>'caveat' FROM json_each(?1, '$.runs')";
 
 enum {
     RUN_PART,
@@ -40,7 +40,9 @@ enum {
     RUN_RATIO,
     RUN_SECONDS,
     RUN_RATE,
-    RUN_FILE_BYTES
+    RUN_FILE_BYTES,
+    RUN_BYTE_RATE,
+    RUN_CAVEAT
 };
 
 static const char *text_in(sqlite3_stmt *run, int column)
@@ -64,6 +66,9 @@ static void add_bar(struct rows *bars, enum suite_kind kind, sqlite3_stmt *run)
         snprintf(group, sizeof group, "%s over %s", spell_amount(number_in(run, RUN_CLIENTS), "client").text,
                  text_in(run, RUN_TRANSPORT));
         snprintf(figure, sizeof figure, "%s/s", spell_roughly(sqlite3_column_double(run, RUN_RATE)).text);
+    } else if (kind == SUITE_EPC) {
+        snprintf(group, sizeof group, "a buffer of %s", format_size(number_in(run, RUN_SIZE)).text);
+        snprintf(figure, sizeof figure, "%.1f GiB/s", sqlite3_column_double(run, RUN_BYTE_RATE) / GIB);
     } else if (kind != SUITE_STORE) {
         snprintf(group, sizeof group, "%s of data, warm store %s",
                  format_size(number_in(run, RUN_DATA_BYTES)).text,
@@ -90,8 +95,10 @@ static void read_report(struct bench *bench, const struct writer *json)
     bench->bars.columns = BAR_COLUMNS;
     if (!sqlite3_open(":memory:", &db) && !sqlite3_prepare_v2(db, RUNS, -1, &runs, NULL) &&
         !sqlite3_bind_text64(runs, 1, (const char *)json->bytes, json->size, SQLITE_STATIC, SQLITE_UTF8))
-        while (sqlite3_step(runs) == SQLITE_ROW)
+        while (sqlite3_step(runs) == SQLITE_ROW) {
             add_bar(&bench->bars, bench->suite->kind, runs);
+            snprintf(bench->caveat, sizeof bench->caveat, "%s", text_in(runs, RUN_CAVEAT));
+        }
     sqlite3_finalize(runs);
     sqlite3_close(db);
 }

@@ -190,6 +190,7 @@ struct bench {
     unsigned steps_done, steps;
     char step[128];
     struct rows bars;
+    char caveat[256];
     struct ss_error failure;
 };
 

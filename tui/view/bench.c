@@ -176,7 +176,10 @@ static void draw_field(enum field which, struct pen pen)
 
     put_cell(&pen, which == field ? INK_TITLE : INK_STRONG, text_of(options.label), LABEL_WIDTH);
     if (!options.count)
-        put(&pen, INK_FAINT, which == FIELD_MODES ? " the default one" : " local");
+        put(&pen, INK_FAINT,
+            which != FIELD_MODES              ? "local"
+            : choice.suite->kind == SUITE_EPC ? "vanilla"
+                                              : "the default one");
     for (size_t i = 0; i < options.count; i++) {
         bool is_on = options.are_switches ? choice.engines[ENGINE_VANILLA + i] : i == options.cursor;
         int start = pen.x;
@@ -185,9 +188,10 @@ static void draw_field(enum field which, struct pen pen)
                    which == field && i == options.cursor ? INK_CHOSEN
                    : is_on                               ? INK_STRONG
                                                          : INK_FAINT,
-                   " %s %s ", is_on ? "●" : "○", options.names[i]);
+                   "%s %s", is_on ? "●" : "○", options.names[i]);
         hotspot_add((struct rect){ pen.y, start, 1, pen.x - start }, on_mouse_option,
                     (int)((size_t)which * OPTIONS_MAX + i));
+        put(&pen, INK_PLAIN, " ");
     }
 }
 
@@ -269,6 +273,8 @@ static void draw_outcome(const struct bench *bench, struct rect box)
         paint_paragraph(&inside, bench->failure.status == SS_CANCELLED ? INK_WARNING : INK_BAD,
                         bench->failure.message);
     } else if (bench->suite) {
+        if (bench->caveat[0])
+            paint_paragraph(&inside, INK_WARNING, bench->caveat);
         draw_bars(&bench->bars, inside);
         paint_box_remark(box, true, INK_FAINT,
                          bench->suite->kind == SUITE_SERVER ? "against native's rate: longer is better"

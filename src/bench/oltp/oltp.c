@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/oltp/report.h"
+#include "bench/oltp/venue.h"
 #include "bench/scratch.h"
 #include "bench/steps.h"
 #include "shell/progress.h"
@@ -63,11 +64,7 @@ ss_status oltp_complete_plan(struct oltp_plan *plan, bool engines_were_chosen, s
                        "several clients need a server: choose --transport tcp, shm or rdma");
     if (plan->engines[OLTP_POSTGRES] && strcmp(plan->transport, "tcp") != 0)
         return ss_fail(error, SS_INVALID, "--postgres goes with --transport tcp");
-    if ((strcmp(plan->transport, "rdma") == 0) != (plan->rdma_address != NULL))
-        return ss_fail(error, SS_INVALID,
-                       "--transport rdma and --address go together: give an address of the RDMA "
-                       "device's interface");
-    return SS_OK;
+    return venue_check_address(plan->transport, plan->rdma_address, error);
 }
 
 static void record(struct oltp_standing *standing, unsigned round, struct oltp_trial *trial)

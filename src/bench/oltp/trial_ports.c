@@ -1,5 +1,6 @@
 /* trial_ports.c (untrusted): a trial with clients. They share the transactions out as they go. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/oltp/venue.h"
 #include "host/thread.h"
@@ -61,9 +62,9 @@ static ss_status run_all(struct crowd *crowd, unsigned transactions, struct ss_e
     return status;
 }
 
-static ss_status load(struct venue *venue, const struct oltp *oltp, struct ss_error *error)
+static ss_status load(const struct crowd *crowd, struct venue *venue, struct ss_error *error)
 {
-    struct oltp_trial *trial = venue->trial;
+    struct oltp_trial *trial = crowd->trial;
     struct port *port = NULL;
 
     if (venue_connect(venue, &port, error))
@@ -71,13 +72,9 @@ static ss_status load(struct venue *venue, const struct oltp *oltp, struct ss_er
 
     struct terminal loader = terminal_on(port, oltp_scale(trial->plan), 0);
 
-    oltp->load(&loader);
-    if (trial->engine == ENGINE_NATIVE) {
-        port_ask(port, "PRAGMA wal_checkpoint(TRUNCATE)");
-        trial->database_bytes =
-            (uint64_t)port_ask(port, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-                .numbers[0];
-    }
+    crowd->oltp->load(&loader);
+    if (trial->engine == ENGINE_NATIVE)
+        trial->database_bytes = settle_native_file(port);
     *error = port->error;
     port->close(port);
     return error->status;
@@ -89,7 +86,7 @@ static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error 
     struct terminal *first = &crowd->members[0].terminal;
     struct port *port = NULL;
 
-    if (load(venue, crowd->oltp, error))
+    if (load(crowd, venue, error))
         return error->status;
     for (; crowd->count < plan->clients; crowd->count++) {
         if (venue_connect(venue, &port, error))
@@ -108,6 +105,12 @@ static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error 
 ss_status trial_through_ports(struct oltp_trial *trial, struct ss_error *error)
 {
     struct crowd *crowd = calloc(1, sizeof *crowd + trial->plan->clients * sizeof *crowd->members);
+    struct venue_plan place = { .engine = trial->engine,
+                                .warm_size = trial->warm_size,
+                                .folder = trial->plan->folder,
+                                .transport = trial->plan->transport,
+                                .rdma_address = trial->plan->rdma_address,
+                                .is_durable = trial->plan->is_durable };
     struct venue venue;
 
     if (!crowd)
@@ -115,11 +118,12 @@ ss_status trial_through_ports(struct oltp_trial *trial, struct ss_error *error)
     crowd->trial = trial;
     crowd->oltp = oltps[trial->plan->suite->oltp];
 
-    ss_status status = venue_enter(&venue, trial, error) ? error->status : hold(crowd, &venue, error);
+    ss_status status = venue_enter(&venue, &place, error) ? error->status : hold(crowd, &venue, error);
 
     for (const struct member *member = crowd->members; member < crowd->members + crowd->count; member++)
         if (member->terminal.port)
             member->terminal.port->close(member->terminal.port);
+    memcpy(trial->postgres_version, venue.postgres_version, sizeof venue.postgres_version);
     venue_leave(&venue);
     free(crowd);
     return status;

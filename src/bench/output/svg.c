@@ -10,9 +10,9 @@
 enum {
     WIDTH_MIN = 900,
     MARGIN = 24,
-    PLOT_LEFT = 76,
+    PLOT_LEFT = 86,
     PLOT_HEIGHT = 360,
-    FOOT_HEIGHT = 72,
+    FOOT_HEIGHT = 54, /* and the lines of labels */
     LINE_HEIGHT = 18,
     LETTER_WIDTH = 7, /* on average, at most */
     BAR_WIDTH_MIN = 4,
@@ -24,7 +24,7 @@ enum {
 
 /* Okabe and Ito's palette for colour-blind readers, with three of Paul Tol's in place of its pale yellow. */
 static const char *const colours[FIGURE_SERIES_MAX] = {
-    "#555555", "#e69f00", "#0072b2", "#56b4e9", "#009e73",
+    "#808080", "#e69f00", "#0072b2", "#56b4e9", "#009e73",
     "#cc79a7", "#332288", "#d55e00", "#999933", "#882255"
 };
 /* Lines differ in these too. Each is a path from its point. */
@@ -35,6 +35,7 @@ struct canvas {
     const struct figure *figure;
     FILE *out;
     struct axis x, y;
+    int label_lines;
 };
 
 static void draw_text(FILE *out, double x, double y, const char *style, const char *text, size_t length)
@@ -115,7 +116,8 @@ static void draw_axes(const struct canvas *canvas)
         draw_rule(canvas->out, place, y->start, 'V', y->start + 5, "#222222");
         draw_label(canvas->out, place, y->start + LINE_HEIGHT + 2, MIDDLE, axis_label(x->ticks[i]).text);
     }
-    draw_label(canvas->out, (x->start + x->end) / 2, y->start + FOOT_HEIGHT - MARGIN, MIDDLE,
+    draw_label(canvas->out, (x->start + x->end) / 2,
+               y->start + canvas->label_lines * LINE_HEIGHT + FOOT_HEIGHT - MARGIN, MIDDLE,
                canvas->figure->x_label);
     draw_label(canvas->out, -(y->start + y->end) / 2, MARGIN + 4, MIDDLE " transform='rotate(-90)'",
                canvas->figure->y_label);
@@ -160,7 +162,14 @@ static void draw_bar(const struct canvas *canvas, const struct figure_mark *mark
     if (slot >= BAR_WIDTH_FOR_VALUE)
         draw_label(canvas->out, middle, highest - 5, MIDDLE " font-size='11'",
                    axis_label(mark->y.median).text);
-    draw_label(canvas->out, middle, canvas->y.start + LINE_HEIGHT - 2, MIDDLE " font-size='11'", mark->label);
+
+    double y = canvas->y.start + LINE_HEIGHT;
+    size_t word = strcspn(mark->label, " ");
+
+    if (word)
+        draw_text(canvas->out, middle, y, MIDDLE, mark->label, word);
+    if (mark->label[word])
+        draw_label(canvas->out, middle, y + LINE_HEIGHT - 4, MIDDLE, mark->label + word + 1);
 }
 
 static bool ends_group(const struct figure *figure, size_t index)
@@ -184,20 +193,30 @@ static void draw_bars(const struct canvas *canvas)
     const struct figure *figure = canvas->figure;
     double slots = count_slots(figure), slot = fmin(BAR_WIDTH_MAX, (canvas->x.end - canvas->x.start) / slots);
     double middle = (canvas->x.start + canvas->x.end - slots * slot) / 2 + slot, first = middle;
-    int lines = 1;
 
-    for (size_t i = 0; i < figure->mark_count; i++)
-        lines = figure->marks[i].label[0] ? 2 : lines;
     for (size_t i = 0; i < figure->mark_count; i++) {
         draw_bar(canvas, &figure->marks[i], middle, slot);
         if (ends_group(figure, i)) {
-            draw_label(canvas->out, (first + middle) / 2, canvas->y.start + lines * LINE_HEIGHT, MIDDLE,
-                       figure->marks[i].group);
+            draw_label(canvas->out, (first + middle) / 2, canvas->y.start + canvas->label_lines * LINE_HEIGHT,
+                       MIDDLE, figure->marks[i].group);
             middle += slot;
             first = middle + slot;
         }
         middle += slot;
     }
+}
+
+/* A bar's label breaks at its first space, and its group's name comes below. */
+static int count_label_lines(const struct figure *figure)
+{
+    int most = 1;
+
+    for (const struct figure_mark *mark = figure->marks; mark < figure->marks + figure->mark_count; mark++) {
+        int lines = (mark->label[0] != '\0') + (strchr(mark->label, ' ') != NULL) + (mark->group[0] != '\0');
+
+        most = lines > most ? lines : most;
+    }
+    return most;
 }
 
 /* Wide enough for every bar and its label. */
@@ -206,7 +225,7 @@ static int choose_width(const struct figure *figure)
     double slot = BAR_WIDTH_MIN;
 
     for (size_t i = 0; i < figure->mark_count; i++)
-        slot = fmax(slot, LETTER_WIDTH * (double)strlen(figure->marks[i].label));
+        slot = fmax(slot, LETTER_WIDTH * (double)strcspn(figure->marks[i].label, " "));
     return (int)fmax(WIDTH_MIN, figure->has_bars ? PLOT_LEFT + slot * count_slots(figure) + MARGIN : 0);
 }
 
@@ -230,9 +249,11 @@ static void fit_axes(struct canvas *canvas)
 void figure_write_svg(const struct figure *figure, const char *subtitle, const char *caveat, FILE *out)
 {
     int width = choose_width(figure), legend = draw_heading(NULL, width, subtitle, caveat) + 10;
-    int top = legend + MARGIN, height = top + PLOT_HEIGHT + FOOT_HEIGHT;
+    int top = legend + MARGIN,
+        height = top + PLOT_HEIGHT + count_label_lines(figure) * LINE_HEIGHT + FOOT_HEIGHT;
     struct canvas canvas = { .figure = figure,
                              .out = out,
+                             .label_lines = count_label_lines(figure),
                              .x = { .start = PLOT_LEFT, .end = width - MARGIN, .is_log = figure->log_x },
                              .y = { .start = top + PLOT_HEIGHT, .end = top, .is_log = figure->log_y } };
 

@@ -1,4 +1,5 @@
 /* table.c (untrusted): records as aligned columns, and bars in what is left of the line. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 enum {
     LINE_WIDTH = 80,
     BAR_WIDTH_MIN = 8,
-    GAP = 2,
+    WIDE_GAP = 2,
     COLUMNS_MAX = 16
 };
 
@@ -61,38 +62,49 @@ static double bar_value(const struct record *row, const struct table_column *col
     return field ? field->number : 0;
 }
 
-/* NULL for `row` prints the titles. Returns the width. */
-static int print_cells(const struct record *row, const struct table_column *columns, const int *widths)
+struct line {
+    char text[COLUMNS_MAX * (sizeof(struct cell) + WIDE_GAP)];
+    int length;
+};
+
+/* NULL for `row` gives the titles. */
+static struct line line_of(const struct record *row, const struct table_column *columns, const int *widths,
+                           int gap)
 {
-    int used = 0;
+    struct line line = { 0 };
 
     for (size_t i = 0; i < COLUMNS_MAX && columns[i].key; i++) {
         struct cell cell = cell_of(row, &columns[i]);
 
         if (widths[i])
-            used += printf("%*s%*s", GAP, "", widths[i], row ? cell.text : columns[i].title);
+            line.length += sprintf(line.text + line.length, "%*s%*.63s", line.length ? gap : WIDE_GAP, "",
+                                   widths[i], row ? cell.text : columns[i].title);
     }
-    return used;
+    return line;
+}
+
+static void print_line(struct line line, double bar)
+{
+    while (bar <= 0 && line.length && line.text[line.length - 1] == ' ')
+        line.length--;
+    printf("%.*s%.*s\n", line.length, line.text, bar > 0 ? 1 + (int)fmax(1, round(bar)) : 0, " " FULL_BAR);
 }
 
 void write_record_table(const struct record *first, const struct table_column *columns)
 {
     int widths[COLUMNS_MAX] = { 0 };
-    double most = 0;
+    double most = DBL_MIN;
 
     for (size_t i = 0; i < COLUMNS_MAX && columns[i].key; i++)
         widths[i] = width_of(first, &columns[i]);
     for (const struct record *row = first; row; row = row->next)
         most = fmax(most, bar_value(row, columns));
 
-    double room =
-        fmin(fmax(LINE_WIDTH - 1 - print_cells(NULL, columns, widths), BAR_WIDTH_MIN), sizeof FULL_BAR - 1);
+    int gap = line_of(NULL, columns, widths, WIDE_GAP).length + BAR_WIDTH_MIN < LINE_WIDTH ? WIDE_GAP : 1;
+    struct line titles = line_of(NULL, columns, widths, gap);
+    double room = fmin(fmax(LINE_WIDTH - 1 - titles.length, BAR_WIDTH_MIN), sizeof FULL_BAR - 1);
 
-    putchar('\n');
-    for (const struct record *row = first; row; row = row->next) {
-        print_cells(row, columns, widths);
-        if (bar_value(row, columns) > 0)
-            printf(" %.*s", (int)fmax(1, round(room * bar_value(row, columns) / most)), FULL_BAR);
-        putchar('\n');
-    }
+    print_line(titles, 0);
+    for (const struct record *row = first; row; row = row->next)
+        print_line(line_of(row, columns, widths, gap), room * bar_value(row, columns) / most);
 }

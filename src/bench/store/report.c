@@ -55,7 +55,7 @@ static void add_bar(struct figure *figure, const struct outcome *outcome, size_t
     double ratios[REPEATS_MAX];
     char group[FIGURE_NAME_BYTES];
 
-    snprintf(group, sizeof group, outcome->contest->compares_sizes ? "%s, %" PRIu64 " rows" : "%s",
+    snprintf(group, sizeof group, outcome->contest->compares_sizes ? "%s: %" PRIu64 " rows" : "%s",
              outcome->contest->part, outcome->work);
     for (unsigned round = 0; round < outcome->rounds; round++)
         ratios[round] = outcome->contest->compares_sizes

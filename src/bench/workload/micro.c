@@ -1,10 +1,11 @@
 /* micro.c: the STANlite paper's microbenchmark. Each select reads the whole table to choose one row. */
 #include <stdio.h>
+#include <string.h>
 
 #include "bench/workload/workload.h"
 
 enum {
-    ROW_BYTES = 1024,
+    ROWS_A_SYNC = 256,
     ROWS_A_PAGE = 3,
     PAGE_BYTES = 4096
 };
@@ -22,25 +23,44 @@ static void seeded_random(sqlite3_context *context, int count, sqlite3_value **a
     sqlite3_result_int64(context, (sqlite3_int64)next_random(sqlite3_user_data(context)));
 }
 
-int micro_load(sqlite3 *db, uint64_t database_bytes)
+uint64_t micro_row_count(uint64_t database_bytes)
 {
-    sqlite3_stmt *insert = NULL;
-    uint64_t state = 1, body[ROW_BYTES / sizeof(uint64_t)];
-    int code = sqlite3_exec(
-        db, "CREATE TABLE stest(id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, body CHAR); BEGIN", NULL, NULL,
-        NULL);
+    return database_bytes / PAGE_BYTES * ROWS_A_PAGE;
+}
 
-    if (!code)
-        code = sqlite3_prepare_v2(db, "INSERT INTO stest(body) VALUES (?)", -1, &insert, NULL);
-    for (uint64_t row = 0; row < database_bytes / PAGE_BYTES * ROWS_A_PAGE && !code; row++) {
-        for (size_t i = 0; i < COUNT_OF(body); i++)
-            body[i] = (next_random(&state) & 0x0f0f0f0f0f0f0f0f) + 0x6161616161616161; /* letters a to p */
-        sqlite3_bind_text(insert, 1, (const char *)body, ROW_BYTES, SQLITE_STATIC);
-        sqlite3_step(insert);
-        code = sqlite3_reset(insert);
+void micro_row_body(uint64_t id, char body[MICRO_ROW_BYTES])
+{
+    for (size_t i = 0; i < MICRO_ROW_BYTES; i += sizeof id) {
+        uint64_t letters = (next_random(&id) & 0x0f0f0f0f0f0f0f0f) + 0x6161616161616161; /* a to p */
+
+        memcpy(body + i, &letters, sizeof letters);
     }
-    sqlite3_finalize(insert);
-    return code ? code : sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
+}
+
+void micro_load_through(struct port *port, uint64_t database_bytes)
+{
+    char body[MICRO_ROW_BYTES + 1] = "";
+
+    port_ask(port, "CREATE TABLE stest(id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, body CHAR)");
+    SEND_BARE(port, "BEGIN");
+    for (uint64_t id = 1; id <= micro_row_count(database_bytes) && !port->error.status; id++) {
+        micro_row_body(id, body);
+        SEND(port, NULL, "INSERT INTO stest(body) VALUES (?1)", words(body));
+        if (id % ROWS_A_SYNC == 0)
+            port_sync(port);
+    }
+    port_ask(port, "COMMIT");
+}
+
+ss_status micro_load(sqlite3 *db, uint64_t database_bytes, struct answer answer)
+{
+    struct direct_port direct;
+
+    direct_port_open(&direct, db);
+    micro_load_through(&direct.port, database_bytes);
+    direct.port.close(&direct.port);
+    snprintf(answer.text, answer.capacity, "%s", direct.port.error.message);
+    return direct.port.error.status;
 }
 
 static int add_to_digest(void *context, int count, char **values, char **names)
@@ -60,8 +80,7 @@ int micro_select(sqlite3 *db, struct answer answer)
     int code = sqlite3_create_function(db, "random", 0, SQLITE_UTF8, &state, seeded_random, NULL, NULL);
 
     for (int i = 0; i < MICRO_SELECTS && !code; i++)
-        code =
-            sqlite3_exec(db, "SELECT * FROM stest ORDER BY random() LIMIT 1", add_to_digest, &digest, NULL);
+        code = sqlite3_exec(db, MICRO_SELECT, add_to_digest, &digest, NULL);
     sqlite3_create_function(db, "random", 0, SQLITE_UTF8, NULL, NULL, NULL, NULL);
     snprintf(answer.text, answer.capacity, "%016llx", (unsigned long long)digest);
     return code;

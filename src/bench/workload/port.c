@@ -60,9 +60,12 @@ void found_add(struct found *found, size_t column, const struct value *value)
     found->rows += column == 0;
     if (found->rows == 1 && column < FOUND_NUMBERS)
         found->numbers[column] = number;
-    if (found->rows == 1 && value->type == VALUE_TEXT && value->size && !found->text[0])
-        memcpy(found->text, value->bytes,
-               value->size < FOUND_TEXT_BYTES ? value->size : FOUND_TEXT_BYTES - 1);
+
+    char *text = found->long_text ? found->long_text : found->text;
+    size_t capacity = found->long_text ? found->long_text_capacity : sizeof found->text;
+
+    if (found->rows == 1 && value->type == VALUE_TEXT && value->size && !text[0])
+        memcpy(text, value->bytes, value->size < capacity ? value->size : capacity - 1);
 }
 
 struct value whole(int64_t integer)

@@ -28,6 +28,8 @@ struct found {
     double *firsts;                /* if given, each row's first column */
     size_t firsts_capacity;
     struct totals *totals; /* if given */
+    char *long_text;       /* if given, and zeroed, it takes the place of `text` */
+    size_t long_text_capacity;
 };
 
 struct port {

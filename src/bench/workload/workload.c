@@ -20,7 +20,13 @@ ss_status workload_run(sqlite3 *db, enum workload_step step, uint64_t size, stru
     if (step >= STEP_OLTP_LOAD && step <= STEP_OLTP_END)
         return oltp_step(db, step, size, answer);
     if (step == STEP_MICRO_LOAD)
-        code = micro_load(db, size);
+        return micro_load(db, size, answer);
+    if (step == STEP_SPEEDTEST1_LINE)
+        speedtest1_line(size, answer);
+    else if (step == STEP_BUFFER_ALLOCATE)
+        code = buffer_allocate(db, size);
+    else if (step == STEP_BUFFER_FILL)
+        code = buffer_fill(db, answer);
     else if (step == STEP_MICRO_SELECT)
         code = micro_select(db, answer);
     else if (step == STEP_COUNT_BYTES)
