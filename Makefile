@@ -7,6 +7,7 @@
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in
+# make bench-peers      installs sqlite3, SQLCipher and PostgreSQL, and runs them beside sqlshield; QUICK=1 is short
 # INSTALL describes the variables.
 
 VERSION := 0.1.0

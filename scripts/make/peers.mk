@@ -16,3 +16,15 @@ $(BUILD)/sqlcipher-peer: $(addprefix $(BUILD)/host/,src/bench/peer/sqlcipher.o s
 .PHONY: sqlcipher-peer
 sqlcipher-peer: $(BUILD)/sqlcipher-peer
 	@version=$$($< --version) && echo "SQLCipher $$version: give 'sqlshield bench store' or 'tpch' --sqlcipher $<"
+
+TPCHGEN := $(DEPS)/tpchgen/bin/tpchgen-cli
+
+$(TPCHGEN):
+	@python3 -m venv $(DEPS)/tpchgen
+	@$(@D)/pip install --quiet --disable-pip-version-check tpchgen-cli==4.0.0
+
+.PHONY: bench-peers
+bench-peers:
+	@scripts/install-packages build postgres peers
+	@$(MAKE) all $(BUILD)/sqlite3 $(BUILD)/sqlcipher-peer $(TPCHGEN)
+	@PATH="$$PATH:$(abspath $(dir $(TPCHGEN)))" scripts/bench-peers $(BUILD) $(if $(QUICK),--quick)

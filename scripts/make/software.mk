@@ -11,8 +11,9 @@ $(BUILD)/edl/%_t.h $(BUILD)/edl/%_u.h: edl/%.edl edl/host.edl scripts/edl-protot
 	$(Q)scripts/edl-prototypes $< edl/host.edl >$(@D)/$*_t.h
 	$(Q)cp $(@D)/$*_t.h $(@D)/$*_u.h
 
-# The benchmark image allocates through the EPC model, which hands each call to the C library while it is off.
-IMAGE_RENAMES_bench := $(foreach name,malloc calloc realloc free,--redefine-sym $(name)=epc_model_$(name))
+# The benchmark image allocates and reads the clock through the EPC model, which hands each call on while it is off.
+IMAGE_RENAMES_bench := $(foreach name,malloc calloc realloc free,--redefine-sym $(name)=epc_model_$(name)) \
+	--redefine-sym ocall_clock=epc_model_clock
 
 $(BUILD)/%.image.o: $(ENGINE_OBJECTS) $$(IMAGE_OBJECTS_$$*) scripts/make/software.mk
 	$(call step,LINK)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/epc_model.h"
 #include "bench/oltp/venue.h"
 #include "bench/steps.h"
 
@@ -41,6 +42,7 @@ static const struct option options[] = {
     { "address", required_argument, NULL, 'A' },
     { "scale", required_argument, NULL, 'F' },
     { "data", required_argument, NULL, 'T' },
+    { "epc-model", required_argument, NULL, 'E' },
     { "help", no_argument, NULL, 'h' },
     /* Abbreviations that keep their meaning, though other names start so too. */
     { "w", required_argument, NULL, 'w' },
@@ -263,9 +265,9 @@ static const struct {
     const char *letters; /* of its options, beside those of every suite */
     ss_status (*plan)(char *const *values, struct bench_arguments *arguments, struct ss_error *error);
 } kinds[SUITE_KINDS] = {
-    [SUITE_IN_MEMORY] = { "eswP", plan_in_memory }, [SUITE_EPC] = { "s", plan_in_memory },
-    [SUITE_STORE] = { "doc", plan_store },          [SUITE_SERVER] = { "dnpt", plan_server },
-    [SUITE_OLTP] = { "ewdnptNDA", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFT", plan_tpch },
+    [SUITE_IN_MEMORY] = { "eswPE", plan_in_memory }, [SUITE_EPC] = { "sE", plan_in_memory },
+    [SUITE_STORE] = { "doc", plan_store },           [SUITE_SERVER] = { "dnpt", plan_server },
+    [SUITE_OLTP] = { "ewdnptNDAE", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFTE", plan_tpch },
 };
 
 static bool takes(const struct suite *suite, int letter)
@@ -288,6 +290,20 @@ static ss_status request_report(char *const *values, struct bench_arguments *arg
     if (values['j'] && values['C'])
         return ss_fail(error, SS_INVALID, "--json and --csv both go to standard output: choose one");
     return values['G'] && !*values['G'] ? ss_fail(error, SS_INVALID, "--svg needs a file's name") : SS_OK;
+}
+
+static ss_status choose_epc_model(const char *size, struct bench_arguments *arguments, struct ss_error *error)
+{
+    enum suite_kind kind = arguments->plan.suite->kind;
+
+    if (kind == SUITE_OLTP   ? !oltp_is_in_memory(&arguments->oltp)
+        : kind == SUITE_TPCH ? arguments->tpch.is_on_disk
+                             : plan_has_server(&arguments->plan))
+        return ss_fail(error, SS_INVALID,
+                       "--epc-model is for one client of a database in memory: leave out --transport, "
+                       "--clients, --durable and the peers");
+    return parse_size(size, "modelled EPC's size", EPC_MODEL_BYTES_MIN, EPC_MODEL_BYTES_MAX,
+                      &arguments->epc_model_bytes, error);
 }
 
 ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *arguments,
@@ -316,7 +332,7 @@ ss_status parse_bench_arguments(int argc, char **argv, struct bench_arguments *a
     arguments->plan.suite = suite;
     if (parse_count(values['r'], "--repeat", REPEATS_MAX, &arguments->plan.repeats, error))
         return SS_INVALID;
-    if (request_report(values, arguments, error))
+    if (request_report(values, arguments, error) || kinds[suite->kind].plan(values, arguments, error))
         return SS_INVALID;
-    return kinds[suite->kind].plan(values, arguments, error);
+    return values['E'] ? choose_epc_model(values['E'], arguments, error) : SS_OK;
 }

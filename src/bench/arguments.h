@@ -10,7 +10,8 @@ struct bench_arguments {
     bool help;
     struct report_request report;
     const char *folder;
-    struct plan plan; /* its suite says which of these count */
+    uint64_t epc_model_bytes; /* 0 without the model */
+    struct plan plan;         /* its suite says which of these count */
     struct store_plan store;
     struct server_plan server;
     struct oltp_plan oltp;

@@ -2,6 +2,7 @@
 #include "bench/bench.h"
 
 #include "bench/arguments.h"
+#include "bench/epc_model.h"
 #include "bench/memory/memory.h"
 #include "common/exit_status.h"
 
@@ -22,6 +23,7 @@ void bench_usage(FILE *out)
           "  --svg FILE        also draw the suite's figure\n"
           "  --progress        a line on standard error for each step\n"
           "  --repeat N        rounds, of which the median is reported (default 3)\n"
+          "  --epc-model SIZE  in memory: model SGX's paging with an EPC of this size, such as 92MiB\n"
           "\nFor micro and speedtest1, which run every VME mode:\n"
           "  --engines LIST    only these beside native, such as vanilla,C-I,CFI\n"
           "  --size LIST       these sizes: bytes for micro and epc, its --size for speedtest1\n"
@@ -31,7 +33,7 @@ void bench_usage(FILE *out)
           "  --transport NAME  micro: local, or through a server as below, with --address and --dir\n"
           "\nFor store:\n"
           "  --dir FOLDER      use this folder's disk (default: the current one); a full run needs 11 GiB\n"
-          "  --only PART       commits, speedtest1, open or size\n"
+          "  --only PART       commits, speedtest1, open, scan or size\n"
           "  --sqlcipher PEER  the program that `make sqlcipher-peer` builds\n"
           "\nFor server, which also takes --dir:\n"
           "  --clients LIST    numbers of clients (default: 1,4,16,64,200)\n"
@@ -65,11 +67,23 @@ static ss_status run_suite(struct bench_arguments *arguments, struct report *rep
     return memory_suite_run(&arguments->plan, report, error);
 }
 
+static ss_status start_epc_model(uint64_t bytes, struct report *report, struct ss_error *error)
+{
+    if (epc_model_enable(bytes, error))
+        return error->status;
+    record_count(&report->facts, "epc_model_bytes", epc_model_bytes());
+    report_caveat(report, "Times are modelled for an EPC of %s, not measured on SGX.",
+                  format_size(epc_model_bytes()).text);
+    return SS_OK;
+}
+
 static ss_status run_and_report(struct bench_arguments *arguments, struct ss_error *error)
 {
     static struct report report;
     ss_status status = report_begin(&report, &arguments->report, error);
 
+    if (!status && arguments->epc_model_bytes)
+        status = start_epc_model(arguments->epc_model_bytes, &report, error);
     if (!status)
         status = run_suite(arguments, &report, error);
     return report_end(&report, status, error);

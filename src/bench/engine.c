@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 
+#include "bench/epc_model.h"
 #include "host/backend.h"
 #include "host/disk.h"
 
@@ -84,5 +85,6 @@ void engine_close(struct engine *engine)
         sqlite3_close(engine->native);
     else
         (void)ECALL(IMAGE_BENCH, ecall_bench_close, engine->answer, ANSWER_MAX);
+    epc_model_reset();
     malloc_trim(0);
 }

@@ -9,6 +9,7 @@
 #include "bench/epc_model_trap.h"
 #include "bench/timing.h"
 #include "host/about.h"
+#include "host/backend.h"
 
 static uint64_t resident_bytes;
 static uint8_t *arena;
@@ -71,6 +72,13 @@ double epc_model_seconds_now(void)
     double now = seconds_now() + epc_trap_correction_seconds();
     latest = now > latest ? now : latest;
     return latest;
+}
+
+void epc_model_clock(int64_t *milliseconds)
+{
+    ocall_clock(milliseconds);
+    if (arena)
+        *milliseconds += (int64_t)(1000 * (epc_model_seconds_now() - seconds_now()));
 }
 
 /* A block from before the model was enabled stays the C library's. */

@@ -26,3 +26,5 @@ void *epc_model_malloc(size_t size);
 void *epc_model_calloc(size_t count, size_t size);
 void *epc_model_realloc(void *block, size_t size);
 void epc_model_free(void *block);
+/* And so is its clock, by which speedtest1 times its tests. */
+void epc_model_clock(int64_t *milliseconds);

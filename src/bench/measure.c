@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/bare_gcm.h"
+#include "bench/epc_model.h"
 #include "bench/memory/remote.h"
 #include "bench/oltp/oltp.h"
 #include "bench/steps.h"
@@ -32,9 +33,12 @@ static ss_status run_beside(const struct suite *suite, struct turn *turn, struct
     if (status || (status = engine_step(&engine, suite->setup, turn->size, error)))
         goto out;
 
-    double start = seconds_now();
+    uint64_t faults = epc_model_faults();
+    double start = epc_model_seconds_now();
+
     status = engine_step(&engine, suite->timed, turn->size, error);
-    turn->seconds = seconds_now() - start;
+    turn->seconds = epc_model_seconds_now() - start;
+    turn->faults = epc_model_faults() - faults;
     memcpy(turn->answer, engine.answer, ANSWER_MAX);
     if (!status && suite->timed == STEP_SPEEDTEST1)
         status = breakdown_collect(breakdown, &engine, turn->round, error);
@@ -108,6 +112,7 @@ ss_status measure(const struct plan *plan, const struct bench_case *bench_case, 
                        engine_name(id));
             status = run_once(plan, &turn, result, expected, error);
             seconds[id][repeat] = turn.seconds;
+            result->faults[id][repeat] = (double)turn.faults;
             result->warm_size = warm_size_for(bench_case, result->database_bytes);
         }
         if (!status && plan->suite->full_scans)

@@ -23,6 +23,7 @@ struct turn {
     uint64_t size, warm_size;
     /* What it leaves. */
     double seconds;
+    uint64_t faults;         /* of the EPC model */
     uint64_t database_bytes; /* native's */
     char answer[ANSWER_MAX];
 };
@@ -35,6 +36,7 @@ struct timing {
 struct measurement {
     uint64_t size, warm_size, database_bytes;
     struct timing engines[ENGINE_COUNT];
+    double faults[ENGINE_COUNT][REPEATS_MAX];
     /* Native's time plus bare AES-GCM for the pages that do not fit; 0 unless the suite only scans. */
     double floor_seconds;
     struct breakdown breakdown; /* empty unless the suite is speedtest1 */

@@ -125,6 +125,7 @@ def test_the_table_has_the_chosen_engines():
         ["speedtest1", "--size=" + ",".join(map(str, range(1, 66)))],
         ["speedtest1", "--transport=tcp"],
         ["epc", "--engines=CFI"],
+        ["epc", "--epc-model=1KiB"],
     ],
 )
 def test_bad_arguments_are_usage_errors(arguments):
@@ -147,13 +148,18 @@ def test_the_store_suite_measures_every_part_and_leaves_nothing(tmp_path):
         ("open", "native", "small"),
         ("open", "CFI", "small"),
         ("open", "CFI", "large"),
+        ("scan", "native", "small"),
+        ("scan", "CFI", "small"),
+        ("scan", "CFI", "large"),
         *[("size", "native", None), ("size", "CFI", None)] * 3,
     ]
     assert all(entry["seconds"] > 0 and entry["file_bytes"] > 0 for entry in report["runs"])
     (answer,) = {entry["answer"] for entry in report["runs"] if entry["part"] == "speedtest1"}
     assert answer.startswith("Verification Hash: ")
-    assert all(entry["answer"] == str(entry["size"]) for entry in report["runs"] if entry["part"] == "open")
-    assert [target["met"] for target in report["targets"]] == [None] * 3 + [True] * 3
+    readings = [entry for entry in report["runs"] if entry["part"] in ("open", "scan")]
+    assert all(entry["answer"] == str(entry["size"]) for entry in readings)
+    assert [entry.get("trusted_bytes", 0) > 0 for entry in readings] == [False] * 4 + [True] * 2
+    assert [target["met"] for target in report["targets"]] == [None] * 5 + [True] * 3
     assert not os.listdir(tmp_path)
 
 

@@ -16,9 +16,9 @@ TRUSTED_LIBC = set(
     acos acosh asin asinh atan atan2 atanh ceil cos cosh exp floor fmod log log10 log2 pow sin sinh sqrt tan tanh trunc
     """.split()
 )
-# The SDK has these too. The benchmark image takes all four from the EPC model, and the product's image none.
+# The SDK has these too. The benchmark image takes all four from the EPC model, and its clock.
 ALLOCATOR = {"calloc", "free", "malloc", "realloc"}
-ALLOCATOR_OF = {"sqlshield": ALLOCATOR, "bench": {f"epc_model_{name}" for name in ALLOCATOR}}
+MODELLED = {"ocall_clock": "epc_model_clock"} | {name: f"epc_model_{name}" for name in ALLOCATOR}
 OPENSSL = re.compile(r"(ASN1|BIO|CRYPTO|ERR|EVP|OBJ|OPENSSL|OSSL|PKCS5|RAND|SSL|TLS|X509)_")
 TOOLCHAIN = re.compile(
     r"_GLOBAL_OFFSET_TABLE_$" + (r"|__(a|ub)san_" if os.environ.get("SQLSHIELD_SANITIZE") else "")
@@ -47,4 +47,7 @@ def test_an_image_exports_its_ecalls_alone(image):
 def test_an_image_needs_only_ocalls_openssl_and_the_trusted_libc(image):
     needed = symbols(SOFTWARE_BUILD / f"{image}.image.o", "--undefined-only")
     others = {name for name in needed if not OPENSSL.match(name) and not TOOLCHAIN.match(name)}
-    assert others - TRUSTED_LIBC - ALLOCATOR_OF[image] == declared("host", "ocall")
+    assert others - TRUSTED_LIBC == {
+        MODELLED[name] if image == "bench" and name in MODELLED else name
+        for name in declared("host", "ocall") | ALLOCATOR
+    }

@@ -9,6 +9,7 @@ static const struct table_column columns[] = {
     { .title = "GiB/s", .key = "bytes_per_second", .decimals = 2, .scale = 1.0 / GIB, .has_bar = true },
     { .title = "lowest", .key = "lowest_bytes_per_second", .decimals = 2, .scale = 1.0 / GIB },
     { .title = "highest", .key = "highest_bytes_per_second", .decimals = 2, .scale = 1.0 / GIB },
+    FAULTS_COLUMN,
     { .title = "time / native", .key = "ratio_to_native", .decimals = 2 },
     { 0 },
 };
@@ -21,7 +22,7 @@ void epc_report_facts(struct report *report, const struct plan *plan)
         record_count(&report->facts, "epc_bytes", processor_probe().epc_bytes);
     else if (!report->caveat[0])
         report_caveat(report, "This back end has no EPC, so nothing pages: the curves are flat once the "
-                              "buffer outgrows the processor's caches.");
+                              "buffer outgrows the processor's caches. --epc-model models one.");
     figure_describe(&report->figure, "Buffer, MiB", "GiB filled a second",
                     "epc: memset outside the enclave (native) and inside it (vanilla)");
     report_heading(report, "the buffer's ends are checked against native's");
@@ -43,6 +44,7 @@ void epc_report_case(struct report *report, const struct plan *plan, const struc
         record_count(run, "size", result->size);
         record_count(run, "filled_bytes", filled);
         record_timing(run, timing->seconds, timing->to_native);
+        record_faults(run, result->faults[id], plan->repeats);
         record_number(run, "bytes_per_second", rates.median, 0);
         record_number(run, "lowest_bytes_per_second", rates.slowest, 0);
         record_number(run, "highest_bytes_per_second", rates.fastest, 0);

@@ -3,8 +3,11 @@
 #include <inttypes.h>
 
 static const struct table_column columns[] = {
-    ENGINE_COLUMN, SECONDS_COLUMNS,
-    RATIO_COLUMN,  { .title = "/ floor", .key = "ratio_to_floor", .decimals = 2 },
+    ENGINE_COLUMN,
+    SECONDS_COLUMNS,
+    FAULTS_COLUMN,
+    RATIO_COLUMN,
+    { .title = "/ floor", .key = "ratio_to_floor", .decimals = 2 },
     { 0 },
 };
 
@@ -48,6 +51,7 @@ static void add_run(struct report *report, const struct plan *plan, const struct
     record_count(run, "database_bytes", result->database_bytes);
     record_count(run, "warm_bytes", result->warm_size);
     record_timing(run, timing->seconds, timing->to_native);
+    record_faults(run, result->faults[id], plan->repeats);
     if (has_floor(result, id)) {
         record_number(run, "floor_seconds", result->floor_seconds, 6);
         record_number(run, "ratio_to_floor", timing->to_floor, 4);

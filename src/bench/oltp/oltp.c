@@ -28,7 +28,7 @@ bool oltp_is_local(const struct oltp_plan *plan)
     return plan->transport == oltp_transports[0];
 }
 
-static bool is_in_memory(const struct oltp_plan *plan)
+bool oltp_is_in_memory(const struct oltp_plan *plan)
 {
     return oltp_is_local(plan) && !plan->is_durable;
 }
@@ -56,9 +56,9 @@ ss_status oltp_complete_plan(struct oltp_plan *plan, bool engines_were_chosen, s
     plan->units = plan->units ? plan->units : defaults[plan->suite->oltp].units[plan->quick];
     plan->transactions =
         plan->transactions ? plan->transactions : defaults[plan->suite->oltp].transactions[plan->quick];
-    if (is_in_memory(plan) && !engines_were_chosen)
+    if (oltp_is_in_memory(plan) && !engines_were_chosen)
         memset(plan->engines, true, ENGINE_COUNT);
-    plan->engines[ENGINE_VANILLA] &= is_in_memory(plan);
+    plan->engines[ENGINE_VANILLA] &= oltp_is_in_memory(plan);
     if (oltp_is_local(plan) && plan->clients > 1)
         return ss_fail(error, SS_INVALID,
                        "several clients need a server: choose --transport tcp, shm or rdma");
@@ -73,6 +73,7 @@ static void record(struct oltp_standing *standing, unsigned round, struct oltp_t
 
     sort_seconds(trial->latencies, count);
     standing->seconds[round] = trial->seconds;
+    standing->faults[round] = (double)trial->faults;
     standing->new_orders_a_minute[round] = 60.0 * trial->new_orders / trial->seconds;
     for (size_t i = 0; i < PERCENTILES; i++)
         standing->latencies[i][round] = trial->latencies[(count * percentiles[i] + 99) / 100 - 1];
@@ -80,7 +81,7 @@ static void record(struct oltp_standing *standing, unsigned round, struct oltp_t
 
 static ss_status run_trial(struct oltp_trial *trial, struct ss_error *error)
 {
-    if (is_in_memory(trial->plan))
+    if (oltp_is_in_memory(trial->plan))
         return trial_beside(trial, error);
     if (!trial_through_ports(trial, error))
         return SS_OK;
@@ -129,7 +130,7 @@ ss_status oltp_suite_run(struct oltp_plan *plan, struct report *report, struct s
     static struct oltp_outcome outcome;
     static struct scratch scratch;
 
-    if (!is_in_memory(plan) && scratch_enter(&scratch, plan->folder, error))
+    if (!oltp_is_in_memory(plan) && scratch_enter(&scratch, plan->folder, error))
         return error->status;
     plan->folder = scratch.path;
 

@@ -38,6 +38,7 @@ struct oltp_trial {
     /* What it leaves. */
     double *latencies; /* room for each transaction's */
     double seconds;
+    uint64_t faults; /* of the EPC model */
     unsigned new_orders;
     uint64_t database_bytes; /* native's, once loaded */
     uint64_t digest;         /* with one client, the same for every engine */
@@ -45,6 +46,7 @@ struct oltp_trial {
 };
 
 bool oltp_is_local(const struct oltp_plan *plan);
+bool oltp_is_in_memory(const struct oltp_plan *plan);
 struct scale oltp_scale(const struct oltp_plan *plan);
 const char *oltp_engine_name(unsigned engine);
 /* Transactions that run before the clock starts. */

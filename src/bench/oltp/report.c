@@ -37,6 +37,7 @@ static void add_run(struct report *report, const struct oltp_plan *plan, const s
     record_count(run, "database_bytes", outcome->database_bytes);
     record_count(run, "warm_bytes", outcome->warm_size);
     record_timing(run, seconds, to_native);
+    record_faults(run, standing->faults, plan->repeats);
     record_number(run, "rate_to_native", 1 / to_native, 4);
     record_number(run, "transactions_per_second", rates.median, 1);
     if (is_tpcc(plan)) {
@@ -64,6 +65,7 @@ static void print_table(struct report *report, const struct oltp_plan *plan,
         { .title = "p50 ms", .key = percentile_keys[0], .decimals = 3, .scale = 1000 },
         { .title = "p95 ms", .key = percentile_keys[1], .decimals = 3, .scale = 1000 },
         { .title = "p99 ms", .key = percentile_keys[2], .decimals = 3, .scale = 1000 },
+        FAULTS_COLUMN,
         { .title = "/ native", .key = "rate_to_native", .decimals = 2, .has_bar = true },
         { 0 },
     };

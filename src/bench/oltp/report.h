@@ -11,7 +11,8 @@ extern const unsigned percentiles[PERCENTILES];
 
 /* By round. */
 struct oltp_standing {
-    double seconds[REPEATS_MAX], new_orders_a_minute[REPEATS_MAX], latencies[PERCENTILES][REPEATS_MAX];
+    double seconds[REPEATS_MAX], faults[REPEATS_MAX], new_orders_a_minute[REPEATS_MAX],
+        latencies[PERCENTILES][REPEATS_MAX];
 };
 
 struct oltp_outcome {

@@ -1,6 +1,7 @@
 /* trial_beside.c (untrusted): a trial in memory. Each transaction is one call into the benchmark image. */
 #include <stdlib.h>
 
+#include "bench/epc_model.h"
 #include "bench/oltp/oltp.h"
 
 static ss_status run(struct oltp_trial *trial, struct engine *engine, struct ss_error *error)
@@ -15,15 +16,17 @@ static ss_status run(struct oltp_trial *trial, struct engine *engine, struct ss_
         if (engine_step(engine, STEP_OLTP_TRANSACT, 0, error))
             return error->status;
 
-    double start = seconds_now();
+    uint64_t faults = epc_model_faults();
+    double start = epc_model_seconds_now();
 
     for (unsigned i = 0; i < plan->transactions; i++) {
         if (engine_step(engine, STEP_OLTP_TRANSACT, 0, error))
             return error->status;
-        trial->latencies[i] = seconds_now() - start - trial->seconds;
+        trial->latencies[i] = epc_model_seconds_now() - start - trial->seconds;
         trial->seconds += trial->latencies[i];
         trial->new_orders += strtol(engine->answer, NULL, 10) == KIND_NEW_ORDER;
     }
+    trial->faults = epc_model_faults() - faults;
     if (engine_step(engine, STEP_OLTP_CHECK, 0, error))
         return error->status;
     trial->digest = strtoull(engine->answer, NULL, 10);

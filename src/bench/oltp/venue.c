@@ -23,18 +23,6 @@ ss_status venue_check_address(const char *transport, const char *rdma_address, s
     return SS_OK;
 }
 
-static ss_status on_postgres(struct venue *venue, const char *sql, struct ss_error *error)
-{
-    struct port *port = NULL;
-
-    if (venue_connect(venue, &port, error) || !port)
-        return error->status;
-    port_ask(port, sql);
-    *error = port->error;
-    port->close(port);
-    return error->status;
-}
-
 static ss_status start_server(struct venue *venue, struct ss_error *error)
 {
     const struct venue_plan *plan = &venue->plan;
@@ -59,7 +47,7 @@ ss_status venue_enter(struct venue *venue, const struct venue_plan *plan, struct
 {
     *venue = (struct venue){ .plan = *plan };
     if (plan->engine == OLTP_POSTGRES) {
-        venue->has_schema = !on_postgres(venue, "CREATE SCHEMA " POSTGRES_SCHEMA, error);
+        venue->has_schema = !postgres_create_schema(error);
         return error->status;
     }
     if (!format_path(venue->folder, "%s/XXXXXX", plan->folder) || !mkdtemp(venue->folder) ||
@@ -107,13 +95,11 @@ ss_status venue_connect(struct venue *venue, struct port **port, struct ss_error
 
 void venue_leave(struct venue *venue)
 {
-    struct ss_error error;
-
     station_stop(&venue->station);
     if (venue->folder[0])
         remove_folder(venue->folder);
-    if (venue->has_schema && on_postgres(venue, "DROP SCHEMA " POSTGRES_SCHEMA " CASCADE", &error))
-        fprintf(stderr, "sqlshield bench: the schema " POSTGRES_SCHEMA " is left: %s\n", error.message);
+    if (venue->has_schema)
+        postgres_drop_schema();
 }
 
 uint64_t settle_native_file(struct port *port)

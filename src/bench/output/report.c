@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bench/epc_model.h"
 #include "host/about.h"
 #include "host/disk.h"
 #include "host/new_file.h"
@@ -136,6 +137,14 @@ void record_timing(struct record *run, struct spread seconds, double to_native)
     record_number(run, "fastest_seconds", seconds.fastest, 6);
     record_number(run, "slowest_seconds", seconds.slowest, 6);
     record_number(run, "ratio_to_native", to_native, 4);
+}
+
+void record_faults(struct record *run, const double *faults, unsigned rounds)
+{
+    if (!epc_model_bytes())
+        return;
+    record_truth(run, "modelled", true, true);
+    record_number(run, "faults", spread_of(faults, rounds).median, 0);
 }
 
 void report_heading(const struct report *report, const char *checks)

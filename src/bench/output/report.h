@@ -40,7 +40,13 @@ void report_caveat(struct report *report, const char *format, ...) __attribute__
 struct record *report_run(struct report *report, const char *engine);
 /* `seconds`, `fastest_seconds`, `slowest_seconds` and `ratio_to_native`. */
 void record_timing(struct record *run, struct spread seconds, double to_native);
+/* `modelled` and `faults`, under the EPC model only: the median of the rounds' counts. */
+void record_faults(struct record *run, const double *faults, unsigned rounds);
 
+#define FAULTS_COLUMN                                                                                        \
+    {                                                                                                        \
+        .title = "faults", .key = "faults"                                                                   \
+    }
 #define ENGINE_COLUMN                                                                                        \
     {                                                                                                        \
         .title = "engine", .key = "engine"                                                                   \

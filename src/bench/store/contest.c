@@ -62,6 +62,7 @@ static ss_status take_turn(struct outcome *outcome, size_t index, unsigned round
     if (stat(trial->path, &file) != 0)
         return disk_fail(error, "find the size of", trial->path);
     standing->seconds[round] = trial->seconds;
+    standing->trusted_bytes = trial->trusted_bytes;
     standing->file_bytes = (uint64_t)file.st_size;
     return outcome->contest->load && round + 1 < outcome->rounds ? SS_OK : remove_file(trial, error);
 }

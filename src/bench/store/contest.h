@@ -38,10 +38,12 @@ struct trial {
     uint64_t work, warm_size, data_bytes;
     /* What a run leaves. */
     double seconds;
+    uint64_t trusted_bytes;  /* if it tells */
     char answer[ANSWER_MAX]; /* must equal native's */
 };
 
-/* The subject's time, or its file's size, is at most `ratio` times the rival's, plus `slack_bytes`. */
+/* The subject's time, its file's size or its trusted memory is at most `ratio` times the rival's, plus
+ * `slack_bytes`. */
 struct target {
     const char *text;
     size_t subject, rival;
@@ -59,7 +61,7 @@ struct contest {
     ss_status (*load)(struct trial *trial, struct ss_error *error);
     ss_status (*run)(struct trial *trial, struct ss_error *error);
     struct contender contenders[CONTENDERS_MAX]; /* the first is native */
-    struct target target;
+    struct target target, memory_target;         /* the second is optional */
 };
 
 /* Ends with one that has no part. */
@@ -76,7 +78,7 @@ struct store_plan {
 struct standing {
     bool ran;
     double seconds[REPEATS_MAX];
-    uint64_t file_bytes;
+    uint64_t file_bytes, trusted_bytes;
     char answer[ANSWER_MAX];
 };
 

@@ -34,6 +34,19 @@ static struct verdict judge(const struct store_plan *plan, const struct outcome 
     return verdict;
 }
 
+static struct verdict judge_memory(const struct store_plan *plan, const struct outcome *outcome)
+{
+    const struct target *target = &outcome->contest->memory_target;
+    double ratio = (double)outcome->standings[target->subject].trusted_bytes /
+                   (double)outcome->standings[target->rival].trusted_bytes;
+
+    return (struct verdict){ .measured = true,
+                             .judged = !plan->quick,
+                             .met = ratio <= target->ratio,
+                             .ratio = ratio,
+                             .limit = target->ratio };
+}
+
 void store_report_facts(struct report *report, const struct store_plan *plan)
 {
     record_text(&report->facts, "file_system", plan->scratch.file_system);
@@ -76,6 +89,8 @@ static void add_run(struct report *report, const struct outcome *outcome, size_t
     record_text(run, "variant", contender->variant);
     record_count(run, "size", outcome->work);
     record_count(run, "file_bytes", standing->file_bytes);
+    if (standing->trusted_bytes)
+        record_count(run, "trusted_bytes", standing->trusted_bytes);
     record_timing(run, seconds, ratio_between(outcome, index, 0));
     if (outcome->contest->unit)
         record_number(run, "per_second", (double)outcome->work / seconds.median, 1);
@@ -89,6 +104,8 @@ static void print_table(struct report *report, const struct store_plan *plan, co
 {
     const struct contest *contest = outcome->contest;
     const struct table_column file = { .title = "file", .key = "file_bytes", .is_size = true };
+    const struct table_column trusted = { .title = "trusted", .key = "trusted_bytes", .is_size = true };
+    const struct table_column rate = { .title = "a second", .key = "per_second" };
     const struct table_column of_sizes[] = {
         ENGINE_COLUMN, file, { .title = "bytes", .key = "file_bytes" }, RATIO_COLUMN, { 0 }
     };
@@ -96,14 +113,16 @@ static void print_table(struct report *report, const struct store_plan *plan, co
                                              { .title = "", .key = "variant" },
                                              file,
                                              SECONDS_COLUMNS,
-                                             { .title = "a second", .key = "per_second" },
+                                             contest->memory_target.text ? trusted : rate,
                                              RATIO_COLUMN,
                                              { 0 } };
     uint64_t cache_bytes = cache_bytes_with(outcome->warm_size),
              data_bytes = outcome->standings[0].file_bytes;
 
     report_say(report, "\n%s: %s\n", contest->part, contest->summary);
-    if (outcome->warm_size)
+    if (outcome->warm_size && contest->load)
+        report_say(report, "A cache of %s\n", format_size(cache_bytes).text);
+    else if (outcome->warm_size)
         report_say(report, "%s of data, %.1f times the cache of %s; SQLCipher %s\n",
                    format_size(data_bytes).text, (double)data_bytes / (double)cache_bytes,
                    format_size(cache_bytes).text,
@@ -113,17 +132,18 @@ static void print_table(struct report *report, const struct store_plan *plan, co
     report_table(report, contest->compares_sizes ? of_sizes : of_times);
 }
 
-static void add_target(struct report *report, const struct outcome *outcome, struct verdict verdict)
+static void add_target(struct report *report, const struct outcome *outcome, const char *text,
+                       struct verdict verdict)
 {
     struct record *target = record_append(&report->lists, "targets");
 
     record_text(target, "part", outcome->contest->part);
     record_count(target, "size", outcome->work);
-    record_text(target, "target", outcome->contest->target.text);
+    record_text(target, "target", text);
     record_number(target, "ratio", verdict.measured ? verdict.ratio : NAN, 4);
     record_number(target, "limit", verdict.limit, 4);
     record_truth(target, "met", verdict.met, verdict.judged);
-    report_say(report, "  Target: %s. ", outcome->contest->target.text);
+    report_say(report, "  Target: %s. ", text);
     if (!verdict.measured)
         report_say(report, "Not measured: run `make sqlcipher-peer`, and pass --sqlcipher.\n");
     else if (!verdict.judged)
@@ -139,5 +159,7 @@ void store_report_contest(struct report *report, const struct store_plan *plan, 
         if (outcome->standings[i].ran)
             add_run(report, outcome, i);
     print_table(report, plan, outcome);
-    add_target(report, outcome, judge(plan, outcome));
+    add_target(report, outcome, outcome->contest->target.text, judge(plan, outcome));
+    if (outcome->contest->memory_target.text)
+        add_target(report, outcome, outcome->contest->memory_target.text, judge_memory(plan, outcome));
 }

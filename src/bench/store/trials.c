@@ -16,7 +16,6 @@
 #define INSERT_MIB INSERT_ROWS("?1 * 1024", "?1 * 1024 + 1023", "printf('%010d%.990c', id, 'x')")
 
 enum {
-    ROWS_A_MIB = 1024,
     MIB_A_TRANSACTION = 256
 };
 
@@ -104,6 +103,38 @@ ss_status run_opens(struct trial *trial, struct ss_error *error)
     trial->seconds = seconds_now() - start;
     snprintf(trial->answer, ANSWER_MAX, "%" PRId64, found);
     return SS_OK;
+}
+
+ss_status run_scans(struct trial *trial, struct ss_error *error)
+{
+    struct file_engine engine = open_engine(trial, error);
+    char set_cache[64];
+    int64_t found = 0;
+
+    if (engine.native)
+        snprintf(set_cache, sizeof set_cache, "PRAGMA cache_size = -%" PRIu64,
+                 cache_bytes_with(trial->warm_size) / KIB);
+    else
+        snprintf(set_cache, sizeof set_cache, "PRAGMA vme_warm_size = %" PRIu64, trial->warm_size);
+    file_engine_run(&engine, set_cache);
+    trial->seconds = 0;
+    for (uint64_t rows = 0; rows < trial->work; rows += trial->data_bytes / MIB * ROWS_A_MIB) {
+        file_engine_run(&engine, engine.native ? "PRAGMA shrink_memory" : "PRAGMA vme_purge");
+
+        double start = seconds_now();
+
+        found +=
+            file_engine_each(&engine, "SELECT sum(CAST(body AS INTEGER) = id) FROM t WHERE id >= ?1", 0, 0);
+        trial->seconds += seconds_now() - start;
+    }
+    if (!engine.native)
+        trial->trusted_bytes =
+            (uint64_t)file_engine_each(&engine,
+                                       "SELECT value + ?1 FROM sqlshield_stats WHERE name IN ('code_bytes', "
+                                       "'heap_bytes', 'warm_footprint_bytes')",
+                                       0, 0);
+    snprintf(trial->answer, ANSWER_MAX, "%" PRId64, found);
+    return file_engine_close(&engine);
 }
 
 static ss_status speedtest1_in_image(struct trial *trial, struct ss_error *error)

@@ -46,6 +46,7 @@ static void add_run(struct report *report, const struct tpch_plan *plan, const s
     record_count(run, "warm_bytes", plan->warm_size);
     record_timing(run, spread_of(summary.total, plan->repeats),
                   mean_to(plan, outcome, engine, ENGINE_NATIVE));
+    record_faults(run, outcome->faults[engine], plan->repeats);
     record_number(run, "geometric_mean_seconds", spread_of(summary.mean, plan->repeats).median, 6);
     if (plan->engines[TPCH_SQLCIPHER])
         record_number(run, "speed_to_sqlcipher", 1 / mean_to(plan, outcome, engine, TPCH_SQLCIPHER), 4);
@@ -109,6 +110,7 @@ void tpch_report(struct report *report, const struct tpch_plan *plan, const stru
         SECONDS_COLUMNS,
         { .title = "mean", .key = "geometric_mean_seconds", .decimals = 3 },
         { .title = "speed / sqlcipher", .key = "speed_to_sqlcipher", .decimals = 2 },
+        FAULTS_COLUMN,
         RATIO_COLUMN,
         { 0 },
     };

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/timing.h"
-
 enum {
     CHUNK_BYTES = 128 << 10,
     LINE_BYTES_MAX = 1024
@@ -76,11 +74,11 @@ ss_status tpch_load(struct tpch_runner runner, const char *data, struct ss_error
 ss_status tpch_run_queries(struct tpch_runner runner, struct tpch_pass *pass, struct ss_error *error)
 {
     for (unsigned query = 0; query < TPCH_QUERIES; query++) {
-        double start = seconds_now();
+        double start = runner.now();
         ss_status status = runner.obey(runner.context, (struct tpch_order){ TPCH_QUERY, query, "" },
                                        (struct answer){ pass->answers[query], ANSWER_MAX });
 
-        pass->seconds[query] = seconds_now() - start;
+        pass->seconds[query] = runner.now() - start;
         if (status)
             return ss_fail(error, status, "query %u: %s", query + 1, pass->answers[query]);
     }

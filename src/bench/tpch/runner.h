@@ -8,6 +8,7 @@
 struct tpch_runner {
     ss_status (*obey)(void *context, struct tpch_order order, struct answer answer);
     void *context;
+    double (*now)(void); /* in seconds */
 };
 
 struct tpch_pass {

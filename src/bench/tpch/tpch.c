@@ -37,6 +37,7 @@ static ss_status run_round(const struct tpch_plan *plan, unsigned round, struct 
             return ss_fail(error, cause.status, "%s: %s", tpch_engine_name(engine), cause.message);
         if (engine == ENGINE_NATIVE)
             expected = turn.pass;
+        outcome->faults[engine][round] = (double)turn.faults;
         for (unsigned query = 0; query < TPCH_QUERIES; query++) {
             if (!tpch_answers_agree(expected.answers[query], turn.pass.answers[query]))
                 return ss_fail(error, SS_SQL, "%s did not give native's answer to query %u",

@@ -16,7 +16,6 @@ enum {
 };
 
 struct tpch_plan {
-
     bool engines[TPCH_ENGINES];
     unsigned repeats;
     bool is_on_disk;
@@ -31,7 +30,7 @@ struct tpch_outcome {
     uint64_t database_bytes; /* native's */
     char postgres_version[16];
     uint64_t rows[TPCH_QUERIES];
-    double seconds[TPCH_ENGINES][TPCH_QUERIES][REPEATS_MAX];
+    double seconds[TPCH_ENGINES][TPCH_QUERIES][REPEATS_MAX], faults[TPCH_ENGINES][REPEATS_MAX];
 };
 
 ss_status tpch_suite_run(struct tpch_plan *plan, struct report *report, struct ss_error *error);
@@ -48,8 +47,9 @@ struct tpch_turn {
     const struct tpch_plan *plan;
     unsigned engine;
     bool is_first;
-    struct tpch_outcome *outcome; /* for all but the seconds */
+    struct tpch_outcome *outcome; /* for all but the seconds and the faults */
     struct tpch_pass pass;
+    uint64_t faults; /* of the EPC model */
 };
 
 /* Loads a new database each time, since the benchmark image holds only one. */

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "bench/baseline_file.h"
+#include "bench/epc_model.h"
 #include "bench/oltp/ports.h"
 #include "bench/tpch/tpch.h"
 #include "host/disk.h"
@@ -15,14 +16,18 @@ static ss_status obey_in_engine(void *engine, struct tpch_order order, struct an
 ss_status tpch_turn_in_memory(struct tpch_turn *turn, struct ss_error *error)
 {
     struct engine engine;
-    struct tpch_runner runner = { obey_in_engine, &engine };
+    struct tpch_runner runner = { obey_in_engine, &engine, epc_model_seconds_now };
     ss_status status = engine_open(&engine, turn->engine, turn->plan->warm_size, error);
 
     if (!status && !(status = tpch_load(runner, turn->plan->data, error)) &&
         !(status = engine_step(&engine, STEP_COUNT_BYTES, 0, error))) {
         if (turn->engine == ENGINE_NATIVE)
             turn->outcome->database_bytes = strtoull(engine.answer, NULL, 10);
+
+        uint64_t faults = epc_model_faults();
+
         status = tpch_run_queries(runner, &turn->pass, error);
+        turn->faults = epc_model_faults() - faults;
     }
     engine_close(&engine);
     return status;
@@ -60,7 +65,8 @@ static ss_status visit(const struct tpch_turn *turn, struct tpch_job job, struct
     if (open_port(turn, job.path, &port, error))
         return error->status;
 
-    ss_status status = tpch_visit((struct tpch_runner){ obey_through_port, port }, &job, pass, error);
+    ss_status status =
+        tpch_visit((struct tpch_runner){ obey_through_port, port, seconds_now }, &job, pass, error);
 
     /* Otherwise its first scans would write to every page, and autovacuum would run during another's turn. */
     if (!status && !pass && turn->engine == TPCH_POSTGRES) {
