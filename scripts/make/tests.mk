@@ -42,6 +42,7 @@ $(BUILD)/sqlshield-tampering: $(BUILD)/host/tests/support/tampering_host.o $(FAK
 include scripts/make/simulation.mk
 include scripts/make/transport.mk
 include scripts/make/attest.mk
+include scripts/make/ledger.mk
 include scripts/make/threads.mk
 
 test:

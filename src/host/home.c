@@ -33,7 +33,7 @@ ss_status home_path(const char *name, char path[PATH_MAX], struct ss_error *erro
     return SS_OK;
 }
 
-static ss_status make_folder(const char *path, struct ss_error *error)
+ss_status make_private_folder(const char *path, struct ss_error *error)
 {
     struct stat status;
     char parent[PATH_MAX];
@@ -45,7 +45,7 @@ static ss_status make_folder(const char *path, struct ss_error *error)
     if (errno != ENOENT)
         return disk_fail(error, "make the folder", path);
     folder_of(path, parent);
-    if (make_folder(parent, error) != SS_OK)
+    if (make_private_folder(parent, error) != SS_OK)
         return SS_HOST;
     if ((mkdir(path, 0700) != 0 && errno != EEXIST) || !sync_folder_of(path))
         return disk_fail(error, "make the folder", path);
@@ -56,5 +56,5 @@ ss_status home_make_folder(const char *name, char path[PATH_MAX], struct ss_erro
 {
     ss_status status = home_path(name, path, error);
 
-    return status == SS_OK ? make_folder(path, error) : status;
+    return status == SS_OK ? make_private_folder(path, error) : status;
 }

@@ -12,3 +12,5 @@ ss_status home_path(const char *name, char path[PATH_MAX], struct ss_error *erro
 
 /* The same for a folder, which is made with its parents if need be: mode 0700, durably. */
 ss_status home_make_folder(const char *name, char path[PATH_MAX], struct ss_error *error);
+/* Makes any folder in that way. */
+ss_status make_private_folder(const char *path, struct ss_error *error);
