@@ -234,6 +234,7 @@ static int database_control(sqlite3_file *base, int operation, void *argument)
     (void)argument;
     if (operation == SQLITE_FCNTL_OVERWRITE) /* VACUUM's */
         vme_shrink_at_commit(&file->view);
+    file->view.defers = file->vfs->database->defers;
     return operation == SQLITE_FCNTL_COMMIT_PHASETWO
                ? vfs_result(file->vfs, note_commit(file, vme_commit(&file->view)))
                : SQLITE_NOTFOUND;

@@ -189,6 +189,7 @@ static uint64_t pages_changed(const struct vme_file *file)
 void durable_choose_spilling(struct vme_file *file)
 {
     file->pages.spills = vme_store(file) && !store_can_log(vme_store(file), pages_changed(file));
+    file->pages.keeps_reads &= !file->pages.spills;
 }
 
 static ss_status write_checkpoint(struct vme_file *file, struct rewrite rewrite, struct lock *to_release)

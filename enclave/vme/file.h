@@ -25,6 +25,7 @@ struct vme_view {
     bool writing;
     bool closing;       /* see store_begin_write */
     bool anchored_only; /* after vme_hold: the next read is of the latest commit that is anchored */
+    bool defers;        /* its next commit is told before it is anchored, so those reads see it too */
 };
 
 /* `name` is for messages, and must outlive the file. */

@@ -12,6 +12,7 @@ struct version {
     struct tree replaced; /* its pages that changed before the next version in the list */
     uint64_t size;
     uint64_t commit; /* the store's number for it */
+    bool was_deferred;
     unsigned readers;
     struct version *newer;
 };

@@ -21,6 +21,7 @@ struct tree {
     uint64_t last_miss;
     struct store *store; /* where those of its pages are that are in a file; or NULL */
     bool spills;         /* its pages are sealed into that file, not the cold store */
+    bool keeps_reads;    /* a page that is read may be changed next, and the log then compares the two */
 };
 
 struct pager {

@@ -158,7 +158,8 @@ static ss_status find_data(struct pager *pager, struct page_id id, bool needs_fr
     id.tree->last_miss = id.index;
     if (scanning)
         prefetch_next(pager, id, *ref);
-    if ((hot || needs_frame) && !(status = load_into_frame(pager, id, **ref, hot, frame)))
+    if ((hot || needs_frame || id.tree->keeps_reads) &&
+        !(status = load_into_frame(pager, id, **ref, hot, frame)))
         (*frame)->passing = scanning && !(*frame)->hot;
     return status;
 }

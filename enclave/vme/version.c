@@ -103,10 +103,15 @@ static ss_status hand_over(struct pager *pager, struct tree *from, struct tree *
     return status;
 }
 
+static bool is_for_every_reader(const struct version *version, uint64_t horizon)
+{
+    return version->commit <= horizon || version->was_deferred;
+}
+
 /* The anchor may yet stop at any commit past the horizon. */
 static bool is_superseded(const struct version *version, uint64_t horizon)
 {
-    return version->newer->commit <= horizon || version->newer->commit == version->commit;
+    return is_for_every_reader(version->newer, horizon) || version->newer->commit == version->commit;
 }
 
 /* One that cannot be freed now stays whole until the next call. */
@@ -149,8 +154,8 @@ static struct version *latest_anchored(const struct vme_file *file)
     uint64_t horizon = durable_horizon(file);
     struct version *version = file->oldest;
 
-    while (version->newer && version->newer->commit <= horizon)
-        version = version->newer;
+    for (struct version *later = version; later; later = later->newer)
+        version = is_for_every_reader(later, horizon) ? later : version;
     return version;
 }
 
@@ -202,6 +207,7 @@ ss_status vme_begin_write(struct vme_view *view)
         file->writer = view;
         file->pages_replaced = 0;
         file->write_failure = SS_OK;
+        file->pages.keeps_reads = vme_store(file) && file->vme->pager.mode.caches;
         view->writing = true;
     }
     return vme_leave(file->vme, status);
@@ -210,7 +216,7 @@ ss_status vme_begin_write(struct vme_view *view)
 static void end_write(struct vme_view *view)
 {
     view->file->writer = NULL;
-    view->file->pages.spills = false;
+    view->file->pages.spills = view->file->pages.keeps_reads = false;
     view->writing = false;
 }
 
@@ -220,6 +226,7 @@ static void publish(struct vme_view *view)
 
     file->upcoming->size = file->size;
     file->upcoming->commit = durable_latest(file);
+    file->upcoming->was_deferred = view->defers;
     file->upcoming->readers = 1;
     file->committed->readers--;
     file->committed->newer = file->upcoming;

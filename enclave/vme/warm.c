@@ -117,6 +117,7 @@ static void enqueue(struct warm *warm, struct frame *frame)
 {
     struct frame_queue *queue = queue_of(warm, frame);
 
+    queue->count++;
     if (frame->passing && queue->oldest) {
         frame->older = NULL;
         frame->newer = queue->oldest;
@@ -134,6 +135,7 @@ static void dequeue(struct warm *warm, struct frame *frame)
 {
     struct frame_queue *queue = queue_of(warm, frame);
 
+    queue->count--;
     *(frame->newer ? &frame->newer->older : &queue->newest) = frame->older;
     *(frame->older ? &frame->older->newer : &queue->oldest) = frame->newer;
 }
@@ -143,22 +145,37 @@ static void requeue(struct warm *warm, struct frame *frame, bool hot)
 {
     if (!frame->holds)
         dequeue(warm, frame);
-    warm->hot_count += (size_t)hot - (size_t)frame->hot;
     frame->hot = hot;
     frame->passing = false;
     if (!frame->holds)
         enqueue(warm, frame);
 }
 
+/* A held frame cannot go, so it is no room for a trial: the map nodes above dirty pages can be many. */
+static size_t trial_room(const struct warm *warm)
+{
+    return warm->capacity - warm->used + warm->trial.count;
+}
+
+static size_t trial_room_wanted(const struct warm *warm)
+{
+    return warm->capacity / TRIAL_SHARE + TRIAL_FRAMES_MIN;
+}
+
 static bool hot_has_room(const struct warm *warm)
 {
-    return warm->hot_count + warm->capacity / TRIAL_SHARE + TRIAL_FRAMES_MIN < warm->capacity;
+    return trial_room(warm) > trial_room_wanted(warm);
+}
+
+static void demote_until(struct warm *warm, size_t room)
+{
+    while (trial_room(warm) < room && warm->hot.oldest)
+        requeue(warm, warm->hot.oldest, false);
 }
 
 static void make_hot_room(struct warm *warm)
 {
-    while (!hot_has_room(warm) && warm->hot.oldest)
-        requeue(warm, warm->hot.oldest, false);
+    demote_until(warm, trial_room_wanted(warm) + 1);
 }
 
 /* Ages are differences, so the clock may wrap. */
@@ -222,8 +239,10 @@ struct frame *warm_insert(struct warm *warm, struct page_id id, bool hot)
         frame = &warm->frames[warm->touched++];
     if (hot)
         make_hot_room(warm);
+    else
+        demote_until(warm, trial_room_wanted(warm) -
+                               TRIAL_FRAMES_MIN); /* less, so that a scan's pins demote none */
     *frame = (struct frame){ .hot = hot || hot_has_room(warm), .last_use = warm->clock };
-    warm->hot_count += frame->hot;
     warm->used++;
     index_add(warm, frame, id);
     enqueue(warm, frame);
@@ -239,7 +258,6 @@ void warm_rename(struct warm *warm, struct frame *frame, struct page_id id)
 
 static void free_frame(struct warm *warm, struct frame *frame)
 {
-    warm->hot_count -= frame->hot;
     warm->used--;
     frame->next_in_bucket = warm->free;
     warm->free = frame;

@@ -36,6 +36,7 @@ struct frame {
 
 struct frame_queue {
     struct frame *newest, *oldest;
+    size_t count;
 };
 
 struct ghost {
@@ -53,7 +54,6 @@ struct warm {
     size_t bucket_mask, ghost_mask;
     size_t touched; /* frames past this many have never been used, and cost no memory yet */
     size_t used;
-    size_t hot_count;
     size_t pinned;
     uint32_t clock;
     struct frame *free;

@@ -96,6 +96,35 @@ TEST(an_anchored_view_sees_a_commit_once_it_is_settled_and_cannot_write_before)
     require_all_is_well();
 }
 
+/* As when the owner has just gone back to synchronous=FULL. The older snapshot must not be handed out again.
+ */
+TEST(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor)
+{
+    struct vme_view older, view = { .anchored_only = true };
+
+    start_held(1);
+
+    const struct state *before = begin_anchored(&older), *seen = NULL;
+    TAKE(commit_a_little, defer);
+    world.first.view.defers = true;
+    TAKE(grow, commit_a_little);
+
+    const struct state *told = world.first.seen;
+    world.first.view.defers = false;
+    TAKE(shrink);
+    view.file = file();
+    assert_ok(vme_begin_read(&view));
+    assert_ok(history_identify(&view, &seen));
+    assert_ptr_equal(seen, told);
+    assert_ok(state_compare(told, &view));
+    assert_ok(state_compare(before, &older));
+    vme_end_read(&view);
+    vme_end_read(&older);
+    TAKE(stop_deferring);
+    require_anchored(world.first.seen);
+    require_all_is_well();
+}
+
 static void *(*during_a_sync)(void *unused);
 
 /* Another thread does that, and the sync ends when it has. */
@@ -254,6 +283,7 @@ int main(void)
         SIMULATED(other_processes_read_verify_and_back_up_but_do_not_write),
         SIMULATED(a_read_that_the_warm_store_answers_does_not_call_the_host),
         SIMULATED(an_anchored_view_sees_a_commit_once_it_is_settled_and_cannot_write_before),
+        SIMULATED(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor),
         SIMULATED(the_anchor_may_stop_between_two_commits),
         SIMULATED(readers_do_not_wait_for_the_syncs_of_a_checkpoint),
         SIMULATED(versions_that_were_kept_for_the_anchor_go_with_the_map),

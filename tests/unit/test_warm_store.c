@@ -80,6 +80,34 @@ TEST(a_loop_larger_than_the_store_keeps_hitting_the_part_that_fits)
     assert_in_range(read_pages(0, PAGES, 1), PAGES - FRAMES, PAGES - FRAMES * 8 / 10);
 }
 
+/* Each is under a map node of its own. */
+static void visit_scattered(uint64_t count, bool writes)
+{
+    for (uint64_t index = 2 * PAGES; index < 2 * PAGES + 200 * count; index += 200)
+        writes ? write_page(index) : (void)read_pages(index, 1, 1);
+}
+
+TEST(map_nodes_above_dirty_pages_leave_room_for_new_ones)
+{
+    const uint64_t fresh = 4;
+    struct ss_error error;
+
+    for (uint64_t scattered = 1; scattered <= 24; scattered++) {
+        visit_scattered(scattered, true);
+        assert_ok(vme_purge(vme, &error));
+        /* Until these pages are hot, and their nodes have gone. */
+        for (unsigned round = 0; round < 5; round++) {
+            visit_scattered(scattered, false);
+            read_pages(0, FRAMES - 20 - scattered, 1);
+        }
+        read_pages(2 * FRAMES, FRAMES, 1);
+        visit_scattered(scattered, true);
+        for (uint64_t index = PAGES; index < PAGES + fresh; index++)
+            write_page(index);
+        assert_int_equal(read_pages(PAGES, fresh, 1), 0);
+    }
+}
+
 TEST(with_all_pinned_reads_and_writes_go_on)
 {
     const uint8_t *pins[FRAMES] = { 0 };
@@ -123,6 +151,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(nor_does_a_scan_that_rewrites_or_pins, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_loop_larger_than_the_store_keeps_hitting_the_part_that_fits, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(map_nodes_above_dirty_pages_leave_room_for_new_ones, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(with_all_pinned_reads_and_writes_go_on, set_up, tear_down),
         cmocka_unit_test_setup_teardown(trusted_memory_does_not_grow_with_the_map, set_up, tear_down),
