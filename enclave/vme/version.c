@@ -226,7 +226,9 @@ static void publish(struct vme_view *view)
 
     file->upcoming->size = file->size;
     file->upcoming->commit = durable_latest(file);
-    file->upcoming->was_deferred = view->defers;
+    /* One that changed nothing takes the place of the last, whose commit may have been told already. */
+    file->upcoming->was_deferred =
+        view->defers || (file->committed->was_deferred && file->committed->commit == file->upcoming->commit);
     file->upcoming->readers = 1;
     file->committed->readers--;
     file->committed->newer = file->upcoming;

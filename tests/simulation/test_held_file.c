@@ -98,7 +98,7 @@ TEST(an_anchored_view_sees_a_commit_once_it_is_settled_and_cannot_write_before)
 
 /* As when the owner has just gone back to synchronous=FULL. The older snapshot must not be handed out again.
  */
-TEST(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor)
+static void see_a_commit_that_was_told(bool commits_nothing_next)
 {
     struct vme_view older, view = { .anchored_only = true };
 
@@ -111,6 +111,11 @@ TEST(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor)
 
     const struct state *told = world.first.seen;
     world.first.view.defers = false;
+    if (commits_nothing_next) {
+        assert_ok(user_begin_write(&world.first));
+        assert_ok(vme_commit(&world.first.view));
+        vme_end_read(&world.first.view);
+    }
     TAKE(shrink);
     view.file = file();
     assert_ok(vme_begin_read(&view));
@@ -123,6 +128,16 @@ TEST(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor)
     TAKE(stop_deferring);
     require_anchored(world.first.seen);
     require_all_is_well();
+}
+
+TEST(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor)
+{
+    see_a_commit_that_was_told(false);
+}
+
+TEST(an_empty_commit_does_not_hide_one_that_was_told)
+{
+    see_a_commit_that_was_told(true);
 }
 
 static void *(*during_a_sync)(void *unused);
@@ -284,6 +299,7 @@ int main(void)
         SIMULATED(a_read_that_the_warm_store_answers_does_not_call_the_host),
         SIMULATED(an_anchored_view_sees_a_commit_once_it_is_settled_and_cannot_write_before),
         SIMULATED(an_anchored_view_sees_a_commit_that_was_told_ahead_of_the_anchor),
+        SIMULATED(an_empty_commit_does_not_hide_one_that_was_told),
         SIMULATED(the_anchor_may_stop_between_two_commits),
         SIMULATED(readers_do_not_wait_for_the_syncs_of_a_checkpoint),
         SIMULATED(versions_that_were_kept_for_the_anchor_go_with_the_map),
