@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MIB = 1 << 20
+EQUAL_CACHE = "PRAGMA cache_size = -81920"  # the default warm store, in KiB
 DISTINCT_ROWS = 50_000
 WORDS = (
     "amber birch cedar delta ember fjord glade heath inlet juniper köln lagoon meadow north ørsted".split()
@@ -107,9 +108,8 @@ def main() -> None:
                 rows = writer.submit(write_csv, csv, options.mib * MIB, SHAPES[shape]).result()
             theirs, ours = [], []
             for _ in range(options.repeat):
-                theirs.append(
-                    time_import(options.sqlite3, ["a.db", ".import --csv ../t.csv t"], rows, csv.parent)
-                )
+                commands = [EQUAL_CACHE, ".import --csv ../t.csv t"]
+                theirs.append(time_import(options.sqlite3, ["a.db", *commands], rows, csv.parent))
                 ours.append(time_import(options.sqlshield, ["import", "a.db", str(csv)], rows, csv.parent))
             ratio = statistics.median(a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True))
             print(f"{shape}: {csv.stat().st_size // MIB} MiB, {rows} rows; {ratio:.2f} times sqlite3's time")

@@ -75,9 +75,22 @@ static ss_status load(const struct crowd *crowd, struct venue *venue, struct ss_
     crowd->oltp->load(&loader);
     if (trial->engine == ENGINE_NATIVE)
         trial->database_bytes = settle_native_file(port);
+    if (trial->engine == OLTP_POSTGRES) /* or autovacuum would do it in the timed part */
+        port_ask(port, crowd->oltp->vacuum);
     *error = port->error;
     port->close(port);
     return error->status;
+}
+
+/* The same before and after a run, unless a transaction was lost or doubled. The conditions would hold. */
+static double unexplained_entries(const struct crowd *crowd)
+{
+    double count =
+        crowd->oltp->tally ? port_ask(crowd->members[0].terminal.port, crowd->oltp->tally).numbers[0] : 0;
+
+    for (const struct member *member = crowd->members; member < crowd->members + crowd->count; member++)
+        count -= member->terminal.entries;
+    return count;
 }
 
 static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error *error)
@@ -95,8 +108,14 @@ static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error 
             (struct member){ .crowd = crowd,
                              .terminal = terminal_on(port, oltp_scale(plan), (int)crowd->count) };
     }
+
+    double loaded = unexplained_entries(crowd);
+
     if (run_all(crowd, oltp_warm_up(plan->transactions), error) || run_all(crowd, plan->transactions, error))
         return error->status;
+    if (unexplained_entries(crowd) != loaded && !first->port->error.status)
+        return ss_fail(error, SS_SQL, "%s does not hold the orders and payments that it acknowledged",
+                       oltp_engine_name(crowd->trial->engine));
     oltp_check(crowd->oltp, first);
     crowd->trial->digest = first->digest;
     return (*error = first->port->error).status;

@@ -1,13 +1,16 @@
 #include "bench/server/plain_session.h"
 
-/* SQLite at its fastest: with this VFS and a mapped file, a read makes no system call. */
+/* SQLite at its fastest: with this VFS and a mapped file, a read makes no system call. Its log takes as many
+ * pages before a checkpoint as ours can. */
 int native_file_open(const char *path, sqlite3 **db)
 {
     int code = sqlite3_open_v2(path, db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-excl");
 
     if (code || (code = sqlite3_busy_timeout(*db, 5000)))
         return code;
-    return sqlite3_exec(*db, "PRAGMA journal_mode = WAL; PRAGMA mmap_size = 2000000000", NULL, NULL, NULL);
+    return sqlite3_exec(
+        *db, "PRAGMA journal_mode = WAL; PRAGMA mmap_size = 2000000000; PRAGMA wal_autocheckpoint = 16384",
+        NULL, NULL, NULL);
 }
 
 /* Nobody logs in, so a session must reach no other file. It parks where SQLite would sleep. */

@@ -64,7 +64,7 @@ const struct contest contests[] = {
     },
     {
         .part = "scan",
-        .summary = "as many rows in cold scans of a table, and of one ten times its size",
+        .summary = "as many rows of a table, and of one ten times its size, with the engine's cache purged",
         .unit = "rows",
         .work = { 2000 * ROWS_A_MIB, 10 * ROWS_A_MIB },
         .warm_size = { 16 * MIB, 256 * KIB },

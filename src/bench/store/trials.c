@@ -127,12 +127,13 @@ ss_status run_scans(struct trial *trial, struct ss_error *error)
             file_engine_each(&engine, "SELECT sum(CAST(body AS INTEGER) = id) FROM t WHERE id >= ?1", 0, 0);
         trial->seconds += seconds_now() - start;
     }
-    if (!engine.native)
-        trial->trusted_bytes =
-            (uint64_t)file_engine_each(&engine,
-                                       "SELECT value + ?1 FROM sqlshield_stats WHERE name IN ('code_bytes', "
-                                       "'heap_bytes', 'warm_footprint_bytes')",
-                                       0, 0);
+    if (!engine.native) /* at the last row of one more scan, which still has all its memory */
+        trial->trusted_bytes = (uint64_t)file_engine_each(
+            &engine,
+            "SELECT (SELECT sum(value + 0 * id) FROM sqlshield_stats WHERE name IN ('code_bytes', "
+            "'heap_bytes', "
+            "'warm_footprint_bytes')) FROM t WHERE id >= ?1 AND +id = (SELECT max(id) FROM t)",
+            0, 0);
     snprintf(trial->answer, ANSWER_MAX, "%" PRId64, found);
     return file_engine_close(&engine);
 }

@@ -8,7 +8,7 @@ const struct oltp *const oltps[OLTP_COUNT] = { [OLTP_TPCC] = &tpcc, [OLTP_TATP] 
 
 struct terminal terminal_on(struct port *port, struct scale scale, int number)
 {
-    return (struct terminal){ port, scale, number, { 0x9e3779b97f4a7c15 * (uint64_t)(number + 1) }, 0, 0 };
+    return (struct terminal){ port, scale, number, .dice = { 0x9e3779b97f4a7c15 * (uint64_t)(number + 1) } };
 }
 
 /* To the cent, since engines add in different orders. */
@@ -20,6 +20,8 @@ void terminal_note(struct terminal *terminal, const struct found *found)
 
         terminal->digest = terminal->digest * 31 + (uint64_t)(int64_t)(cents + (cents < 0 ? -0.5 : 0.5));
     }
+    for (const char *letter = found->text; *letter; letter++)
+        terminal->digest = terminal->digest * 31 + (uint8_t)*letter;
 }
 
 bool terminal_pace(struct terminal *terminal)

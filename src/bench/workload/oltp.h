@@ -24,6 +24,7 @@ struct terminal {
     struct dice dice;
     uint64_t digest; /* of what it has read */
     unsigned rows_loaded;
+    unsigned entries; /* that its commits have added to the workload's tally */
 };
 
 enum {
@@ -46,6 +47,8 @@ struct oltp {
     const struct transaction *mix;      /* its shares add up to 100 */
     const struct condition *conditions; /* ends with one that has no text */
     const char *state;                  /* a query whose numbers sum the data up */
+    const char *tally;                  /* NULL, or a query that counts what transactions have entered */
+    const char *vacuum;                 /* for PostgreSQL */
 };
 
 extern const struct oltp tpcc, tatp;

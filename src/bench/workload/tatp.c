@@ -235,4 +235,5 @@ const struct oltp tatp = {
     "SELECT (SELECT sum(vlr_location % 1000 + bit_1) FROM subscriber), (SELECT sum(data_a) FROM "
     "special_facility), "
     "(SELECT count(*) FROM call_forwarding), (SELECT sum(end_time) FROM call_forwarding)",
+    .vacuum = "VACUUM (FREEZE) subscriber, access_info, special_facility, call_forwarding",
 };

@@ -149,6 +149,7 @@ static void new_order(struct terminal *terminal)
 
     enter_order(terminal, district, customer, (int)place.numbers[0], lines, count - !is_valid);
     port_ask(port, is_valid ? COMMIT : "ROLLBACK");
+    terminal->entries += is_valid;
 }
 
 static void payment(struct terminal *terminal)
@@ -193,6 +194,7 @@ static void payment(struct terminal *terminal)
     SEND(port, NULL, "INSERT INTO HISTORY VALUES (?3, ?2, ?1, ?5, ?4, 1, ?6, ?7)", cw, cd, whole(customer), w,
          d, amount, words(remark));
     port_ask(port, COMMIT);
+    terminal->entries++;
     terminal_note(terminal, &payer);
 }
 
@@ -284,4 +286,7 @@ const struct oltp tpcc = {
     tpcc_conditions,
     "SELECT (SELECT sum(C_BALANCE) FROM CUSTOMER), (SELECT sum(S_QUANTITY + S_YTD) FROM STOCK), "
     "(SELECT count(*) FROM ORDER_LINE), (SELECT sum(O_CARRIER_ID) FROM ORDERS)",
+    .tally = "SELECT (SELECT count(*) FROM ORDERS) + (SELECT count(*) FROM HISTORY)",
+    .vacuum =
+        "VACUUM (FREEZE) WAREHOUSE, DISTRICT, ITEM, CUSTOMER, HISTORY, STOCK, ORDERS, NEW_ORDER, ORDER_LINE",
 };
