@@ -3,7 +3,7 @@
 THREADED_PROGRAMS := $(TRANSPORT_TESTS) $(addprefix $(BUILD)/tests/,simulation/test_held_threads \
 	simulation/test_group_commit boundary/test_hostile_host boundary/test_hostile_board)
 THREADED_SCRIPTS := $(patsubst %,tests/integration/test_server_%.py,concurrency bank) \
-	$(patsubst %,tests/integration/test_tui_%.py,query views)
+	$(patsubst %,tests/integration/test_tui_%.py,query views) tests/integration/test_ledger.py
 
 .PHONY: test-threads run-threaded-tests
 test-threads:

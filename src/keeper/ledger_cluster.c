@@ -147,6 +147,7 @@ static enum verdict blame(struct fault *fault, enum verdict verdict, const char 
 }
 
 #define CHECK_QUORUM "check that most of the members run and can reach one another"
+#define NO_LOGIN "the keeper cannot log in to etcd; use a cluster without `etcdctl auth enable`"
 #define CHECK_GATEWAY "check that this is the client URL of etcd 3.4 or later, with its gRPC gateway on"
 
 static enum verdict judge_silence(struct https_reply answer, struct fault *fault)
@@ -155,7 +156,7 @@ static enum verdict judge_silence(struct https_reply answer, struct fault *fault
         enum verdict verdict;
         const char *remedy;
     } outcomes[] = {
-        [HTTPS_UNANSWERED] = { TRY_LATER, CHECK_QUORUM },
+        [HTTPS_UNANSWERED] = { TRY_LATER, CHECK_QUORUM ", and the URL's scheme" },
         [HTTPS_UNREACHABLE] = { TRY_OTHERS, "check the URLs, and that etcd runs" },
         [HTTPS_UNTRUSTED] = { TRY_OTHERS, "check that --etcd-ca signed the member's certificate, and that it "
                                           "is current and names the URL's host" },
@@ -179,11 +180,11 @@ static enum verdict judge_refusal(struct cluster_reply *reply, long code, struct
         { "space exceeded", GIVE_UP,
           "etcd is full (NOSPACE): compact and defragment it, run `etcdctl alarm disarm`, and start it with "
           "--auto-compaction-retention" },
-        { "CommonName", GIVE_UP,
-          "the keeper cannot log in to etcd; use a cluster without `etcdctl auth enable`" },
-        { "user name", GIVE_UP,
-          "the keeper cannot log in to etcd; use a cluster without `etcdctl auth enable`" },
-        { "tls:", TRY_OTHERS, "etcd's gateway is its own client: its certificate must allow clientAuth too" },
+        { "CommonName", GIVE_UP, NO_LOGIN },
+        { "user name", GIVE_UP, NO_LOGIN },
+        { "connection ", TRY_LATER,
+          "etcd's gateway cannot reach its own member: check that the member's certificate allows "
+          "clientAuth" },
     };
     const char *message = cluster_reply_field(reply, "$.message");
     const char *cause = message ? message : *reply->body ? reply->body : "an empty reply";

@@ -89,7 +89,7 @@ static bool configure(struct https *https, const struct https_files *files)
     } numbers[] = {
         { CURLOPT_NOSIGNAL, 1 },
         { CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1 },
-        { CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2 }, /* or later; etcd 3.4 has nothing later */
+        { CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2 }, /* or later */
         { CURLOPT_SSL_VERIFYPEER, 1 },
         { CURLOPT_SSL_VERIFYHOST, 2 },
     };

@@ -5,6 +5,7 @@ import http.server
 import ssl
 import threading
 from base64 import b64decode, b64encode
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from etcd_cluster import Authority, EtcdCluster, reserve_port
@@ -161,6 +162,16 @@ def test_members_of_two_clusters_are_refused(cluster, settings):
         fails(UNKNOWN, "of one cluster only", Ledger, **settings | {"urls": cluster.urls + second.urls})
 
 
+def test_a_cluster_that_wants_a_login_says_so():
+    with EtcdCluster("locked", size=1) as locked:
+        [member] = locked.members
+        member.call("auth/user/add", name="root", password="secret")
+        member.call("auth/role/add", name="root")
+        member.call("auth/user/grant", user="root", role="root")
+        member.call("auth/enable")
+        fails(UNKNOWN, "cannot log in to etcd", Ledger, **settings_for(locked))
+
+
 def test_one_connection_serves_and_proxies_are_ignored(settings, relay, closed_port):
     env = dict.fromkeys(["http_proxy", "https_proxy", "ALL_PROXY"], f"http://127.0.0.1:{closed_port}")
     env |= {"no_proxy": "", "NO_PROXY": ""}
@@ -223,8 +234,10 @@ def test_without_a_quorum_nothing_is_answered_or_lost(cluster, settings):
         for member in cluster.members:
             if member is not survivor:
                 member.kill()
-        fails(UNKNOWN, "most of the members", ledger.read, "a")
-        fails(UNKNOWN, "most of the members", ledger.swap, "b", 0, b"two")
+        with ThreadPoolExecutor() as pool:
+            calls = [pool.submit(ledger.read, "a"), pool.submit(ledger.swap, "b", 0, b"two")]
+        for call in calls:
+            fails(UNKNOWN, "most of the members", call.result)
         cluster.kill()
         fails(UNKNOWN, "that etcd runs", ledger.read, "a")
         cluster.start()

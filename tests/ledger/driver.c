@@ -29,8 +29,8 @@ static atomic_int syncs, fault;
 static atomic_bool is_hanging;
 static sem_t released, vacancies;
 
-int __real_fdatasync(int descriptor);
-int __wrap_fdatasync(int descriptor);
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __real_fdatasync(int descriptor), __wrap_fdatasync(int descriptor);
 
 int __wrap_fdatasync(int descriptor)
 {
