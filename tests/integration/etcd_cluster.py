@@ -43,7 +43,7 @@ class Authority:
 
 
 def reserve_port():
-    """While this socket stays bound, only a listener that names its port can have it, even between restarts."""
+    """While it stays bound, only a listener that names its port can have that, even between restarts."""
     holder = socket.socket()
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     holder.bind(("127.0.0.1", 0))
@@ -133,7 +133,7 @@ class Member:
 
 
 class EtcdCluster:
-    """Serves within its context. `ca`, `cert` and `key` are a client's files, and `options` go to each etcd."""
+    """Serves within its context. `ca`, `cert` and `key` are a client's files; `options` go to etcd."""
 
     def __init__(self, folder, *options, size=3, authority=None):
         self.folder, self.options = Path(folder).resolve(), options
