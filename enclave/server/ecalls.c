@@ -198,7 +198,11 @@ uint32_t ecall_server_settle(uint32_t is_tick, char *text, size_t capacity)
     has_asked_to_settle = false;
     if (is_tick)
         database_settle_all();
-    vme_settle(database->file, &error);
+    /* A move confirms the incarnation too. Whoever came too late for it asks again. */
+    if (store_is_settled(vme_store(database->file)))
+        store_confirm(vme_store(database->file), is_tick);
+    else
+        vme_settle(database->file, &error);
     for (size_t link = 0; link < LINKS_MAX; link++)
         if (seats[link].awaits_anchor && atomic_exchange(&seats[link].awaits_anchor, false))
             untrusted_board->links[link].called = 1;
@@ -207,6 +211,8 @@ uint32_t ecall_server_settle(uint32_t is_tick, char *text, size_t capacity)
     untrusted_board->counts.ocalls = transitions().ocalls;
     if (vme_cause_of_death(database->file))
         error = *vme_cause_of_death(database->file);
+    else if (house.served->keeper && (keeper_is_out_of_reach(house.served->keeper, &error) || error.status))
+        error.status = SS_OK;
     return leave(tell(error.status, error.message, text, capacity));
 }
 

@@ -11,6 +11,7 @@ enum {
     /* Milliseconds. */
     LONG_REQUEST = 1000,
     TIME_TO_SAY_GOODBYE = 2000,
+    BETWEEN_LOOKS_FOR_THE_KEEPER = 1000,
     BETWEEN_LOGGED_FAILURES = 1000
 };
 
@@ -294,20 +295,36 @@ bool guest_awaits_anchor(const struct guest *guest)
     return guest->released < guest->session->output.size;
 }
 
+/* True if the replies that wait never will leave. A goodbye, with `*cause`, would deny that any of their
+ * requests has committed, which after a failed sync or anchor move is not known. */
+static bool must_give_up(const struct guest *guest, struct ss_error *cause, bool *says_goodbye)
+{
+    const struct served *served = guest->house->served;
+    const struct ss_error *death = vme_cause_of_death(served->database->file);
+
+    if (death)
+        *cause = *death;
+    *says_goodbye = death ? death->status == SS_VIOLATION : !guest->session->may_have_committed;
+    return death || (served->keeper && keeper_is_out_of_reach(served->keeper, cause));
+}
+
 /* True if the session may now answer requests that its backlog had held up. */
 static bool send_replies(struct guest *guest)
 {
     struct session *session = guest->session;
     struct writer *output = &session->output;
-    const struct vme_file *file = guest->house->served->database->file;
+    const struct served *served = guest->house->served;
+    struct ss_error cause;
+    bool says_goodbye = false;
 
-    if (session->commit_told <= vme_anchored_commit(file)) {
+    if (session->commit_told <= vme_anchored_commit(served->database->file) &&
+        (!served->keeper || keeper_honours(served->keeper, session->ticket))) {
         guest->released = output->size;
-    } else if (vme_cause_of_death(file)) {
-        /* After a failed sync or anchor move the commit may yet count, which a goodbye would deny. */
+        session->may_have_committed = false;
+    } else if (must_give_up(guest, &cause, &says_goodbye)) {
         writer_rewind(output, guest->released);
-        end(guest, vme_cause_of_death(file)->status == SS_VIOLATION ? vme_cause_of_death(file) : NULL);
-        session->commit_told = 0;
+        end(guest, says_goodbye ? &cause : NULL);
+        session->commit_told = session->ticket = 0;
         guest->released = output->size;
     }
     session->output_sent +=
@@ -321,6 +338,12 @@ static bool send_replies(struct guest *guest)
     return was_held_up;
 }
 
+/* The settler calls whoever waits, unless it is itself waiting for a checkpoint that lacks the keeper. */
+static uint64_t next_look(const struct guest *guest)
+{
+    return guest->house->served->keeper ? guest->now + BETWEEN_LOOKS_FOR_THE_KEEPER : NEVER;
+}
+
 static void say_when(struct guest *guest, bool has_more)
 {
     struct link_words *untrusted_link = guest->untrusted_link;
@@ -329,7 +352,8 @@ static void say_when(struct guest *guest, bool has_more)
 
     untrusted_link->seen_written = reads ? tls->requests.position : IGNORE_RING;
     untrusted_link->seen_read = tls->awaits_room ? tls->replies.other : IGNORE_RING;
-    untrusted_link->due = guest_awaits_anchor(guest) && !guest->session->is_parked ? NEVER : deadline(guest);
+    untrusted_link->due =
+        guest_awaits_anchor(guest) && !guest->session->is_parked ? next_look(guest) : deadline(guest);
     if (has_more)
         untrusted_link->called = 1;
     guest->visit.state = guest->session->is_parked || guest_awaits_anchor(guest) ? VISIT_WAITING

@@ -26,5 +26,5 @@ void guest_destroy(struct guest *guest);
 /* Does what can be done now, and says in the link's words when there will be more. False once it is finished.
  */
 bool guest_attend(struct guest *guest);
-/* Whether replies wait for a commit to be anchored. */
+/* Whether replies wait for a commit to be anchored, or for the keeper's word. */
 bool guest_awaits_anchor(const struct guest *guest);

@@ -23,8 +23,8 @@ ss_status verify_file(struct session *session, struct reader *request, struct ss
     }
 
     size_t start = output->size;
-    /* A sealed slot is the host's. */
-    bool may_name_tables = session->visit || session->database->secret.kind != SLOT_SEALED;
+    /* A sealed slot is the host's, and so is the keeper's. */
+    bool may_name_tables = session->visit || !is_unattended(session->database->secret.kind);
     ss_status status = verification_report(verification, may_name_tables ? session->database : NULL,
                                            session->cancel, output, &notice, error);
     write_notice(output, notice);
@@ -36,14 +36,18 @@ ss_status copy_file(struct session *session, struct reader *request, struct ss_e
     const char *path = read_path(request);
     struct vme_view source = { .file = session->database->file };
     struct store *target = NULL;
+    bool restores = session->purpose == PURPOSE_RESTORE;
+    struct anchor_choice anchor;
 
-    if (!reader_finished(request))
+    read_anchor_choice(request, &anchor);
+    if (!reader_finished(request) || (anchor.kind && !restores))
         return malformed(error);
 
     ss_status status = vme_begin_read(&source);
     if (status)
         return vme_explain(session->database->vme, status, error);
     if (!(status = store_create_copy(path, vme_store(source.file), &target, error)) &&
+        !(restores && (status = store_choose_anchor(target, &anchor, error))) &&
         !(status = vme_fill_store(session->database->vme, target, &source, session->cancel, error)))
         write_database(&session->output, store_facts(target).header, store_facts(target).commit, false);
     store_close(target);

@@ -158,6 +158,8 @@ static ss_status open_for(struct session *session, struct reader *request, struc
     enum purpose purpose = read_u8(request);
 
     take_secret(request, secret);
+    if (purpose == PURPOSE_CREATE || purpose == PURPOSE_ADOPT)
+        read_anchor_choice(request, &settings.anchor);
     if (status)
         return status;
     if (!reader_finished(request) || purpose < PURPOSE_WRITE || purpose > PURPOSE_MANAGE)

@@ -119,6 +119,8 @@ static const struct rule {
     [FRAME_CLOSE] = { close_database, FOR(SESSION_IN_MEMORY) | ANY_FILE, ANYONE, BEFORE_A_CLAIM },
     [FRAME_SERVE] = { serve_database, FOR(PURPOSE_SERVE), LOCAL, 0 },
     [FRAME_LIST_KEYS] = { list_keys, ANY_FILE, OWNERS, BEFORE_A_CLAIM },
+    [FRAME_DESCRIBE_KEEPER] = { describe_keeper, ANY_FILE, ANYONE, BEFORE_A_CLAIM },
+    [FRAME_LIST_KEEPER_NOTES] = { list_keeper_notes, FOR(SESSION_CLOSED), LOCAL, 0 },
     [FRAME_ADD_KEY] = { add_key, MANAGING, OWNERS, WRITES },
     [FRAME_ROTATE_KEY] = { rotate_key, MANAGING, OWNERS, WRITES },
     [FRAME_LIST_USERS] = { list_users, MANAGING | FOR(PURPOSE_READ), USER_ADMINISTRATORS, BEFORE_A_CLAIM },
@@ -159,6 +161,39 @@ static ss_status dispatch(struct session *session, enum frame_type type, struct 
         session_take_turn(session, &session->visit->served->writing, error))
         return error->status;
     return rule->handle(session, request, error);
+}
+
+/* Whether the request can only see a snapshot for which an earlier one has taken a ticket. */
+static bool stays_in_snapshot(const struct session *session, enum frame_type type)
+{
+    sqlite3 *db = session->connection.db;
+
+    return (size_t)type < COUNT_OF(rules) && rules[type].purposes == WITH_SQL && db &&
+           !sqlite3_get_autocommit(db) && sqlite3_txn_state(db, "main") != SQLITE_TXN_NONE;
+}
+
+/* Another incarnation may have fenced this one, so a reply waits until the keeper has denied that after the
+ * request came. A request that would wait in vain is refused before it does anything. */
+static ss_status dispatch_if_live(struct session *session, enum frame_type type, struct reader *request,
+                                  struct ss_error *error)
+{
+    if (!session->visit || !session->visit->served->keeper || type == FRAME_CLOSE)
+        return dispatch(session, type, request, error);
+
+    const struct served *served = session->visit->served;
+    const struct ss_error *death = vme_cause_of_death(served->database->file);
+    if (death)
+        *error = *death;
+    if (death || keeper_is_out_of_reach(served->keeper, error))
+        return error->status;
+
+    uint64_t ticket = stays_in_snapshot(session, type) ? session->ticket : keeper_take_ticket(served->keeper);
+    ss_status status = dispatch(session, type, request, error);
+    if (!session->is_parked) {
+        session->ticket = ticket;
+        session->may_have_committed |= session->visit->waiter.turn == &served->writing;
+    }
+    return status;
 }
 
 /* The cause takes the place of "interrupted", and what follows that stays. */
@@ -208,7 +243,7 @@ void session_answer(struct session *session, enum frame_type type, struct reader
 
     session->is_parked = false;
 
-    ss_status status = is_silent ? SS_OK : dispatch(session, type, request, &error);
+    ss_status status = is_silent ? SS_OK : dispatch_if_live(session, type, request, &error);
     end_interrupted_queries(session);
     if (session->visit) {
         note_visit(session, status, &error);

@@ -1,7 +1,8 @@
 /* serve_request.c (trusted): SERVE, which makes a session's database the served one.
  *
- * The host asks, perhaps with no more than a sealed slot, so it may name owners only where that gives it
- * nothing: with an owner's secret, or for an empty database that then gets keys which nobody has ever seen.
+ * The host asks, perhaps with no more than a sealed slot or the keeper's, so it may name owners only where
+ * that gives it nothing: with an owner's secret, or for an empty database that then gets keys which nobody
+ * has ever seen.
  */
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #include "session/server_key.h"
 #include "session/session.h"
+#include "store/kept.h"
 
 enum {
     OWNERS_MAX = 16,
@@ -92,17 +94,18 @@ static ss_status found(struct roster *roster, const void *context, struct ss_err
 static ss_status found_afresh(struct database *database, const struct founding *founding,
                               struct ss_error *error)
 {
-    static const struct secret sealed = { .kind = SLOT_SEALED };
+    const struct secret only = { .kind =
+                                     store_keeper(vme_store(database->file)) ? SLOT_KEEPER : SLOT_SEALED };
     struct key_change change = { 0 };
 
     if (database_set_mode(database, vme_default_mode, error))
         return error->status;
-    if (enclave_facts().can_seal)
-        change = (struct key_change){ .add = &sealed, .label = "", .rotates = true, .only_added = true };
+    if (only.kind == SLOT_KEEPER || enclave_facts().can_seal)
+        change = (struct key_change){ .add = &only, .label = "", .rotates = true, .only_added = true };
     if (roster_change(database, change, found, founding, error))
         return error->status;
     if (change.add)
-        database->secret = sealed;
+        database->secret = only;
     return SS_OK;
 }
 
@@ -127,7 +130,7 @@ static ss_status prepare_roster(struct database *database, struct founding *foun
             "no owner has claimed this database: serve it with --owner again, if it is still empty");
     if (founding->is_for_absent_owners)
         *notice = "--owner was ignored, since the database is not new: only its owners can add another";
-    if (founding->is_for_absent_owners || database->secret.kind == SLOT_SEALED)
+    if (founding->is_for_absent_owners || is_unattended(database->secret.kind))
         founding->owner_count = 0;
     founding->is_for_absent_owners = false;
     if (memcmp(roster->database_id, header.id, DATABASE_ID_BYTES) == 0)

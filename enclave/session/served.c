@@ -17,6 +17,7 @@ bool served_begin(struct database *database, const struct server_limits *limits,
     bool is_free = !served.database;
     if (is_free) {
         served.database = database;
+        served.keeper = store_keeper(vme_store(database->file));
         served.limits = *limits;
         served.awaits_claim = roster->awaits_claim;
         memcpy(served.server_seed, roster->server_seed, SERVER_SEED_BYTES);

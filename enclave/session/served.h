@@ -6,10 +6,12 @@
 #include "common/board.h"
 #include "sql/listing.h"
 #include "sql/turn.h"
+#include "store/kept.h"
 
 /* All but the atomic fields and the turns stay as they are from served_begin to served_end. */
 struct served {
     struct database *database;
+    struct keeper *keeper; /* the database's, or NULL */
     struct server_limits limits;
     uint8_t server_seed[SERVER_SEED_BYTES];
     _Atomic bool awaits_claim; /* only ever for a database that this very enclave has made afresh */

@@ -51,7 +51,9 @@ struct session {
     struct ss_error stop; /* if its status is set, why the server is cancelling the running request */
     bool is_parked;       /* the next request waits for a turn, and is to be tried again when that comes */
     bool has_waited_enough;
-    uint64_t commit_told; /* no reply may leave before this is anchored */
+    uint64_t commit_told;    /* no reply may leave before this is anchored */
+    uint64_t ticket;         /* nor before the keeper, if there is one, has honoured this */
+    bool may_have_committed; /* in a request whose reply has not been released */
     bool failed_to_authenticate;
 };
 
@@ -118,6 +120,7 @@ request_handler log_in;                                            /* login.c */
 request_handler serve_database;                                    /* serve_request.c */
 request_handler list_users, add_user, remove_user, claim_database; /* user_requests.c */
 request_handler list_keys, add_key, rotate_key;                    /* key_requests.c */
+request_handler describe_keeper, list_keeper_notes;                /* keeper_requests.c */
 request_handler verify_file, copy_file, read_backup;               /* file_requests.c */
 request_handler transfer_schema, rebuild_schema, read_image;       /* copy_requests.c */
 /* Writes an ITEM_IMAGE, and returns the room for its `*size` bytes, or NULL. */

@@ -5,7 +5,7 @@
 #include <openssl/crypto.h>
 
 #include "platform/epc.h"
-#include "platform/host_files.h"
+#include "store/kept.h"
 
 /* A file may be larger than the host's memory, and so may VACUUM's copy of it, or a sort. */
 #define COLD_MEMORY_BESIDE_A_FILE (256 * MIB)
@@ -59,7 +59,8 @@ static ss_status create_file(struct database *database, const char *path,
 
     if (store_create(path, &database->secret, encrypts, store, error))
         return error->status;
-    if (create_vme(database, default_mode(PURPOSE_CREATE, *store), 0, error) ||
+    if (store_choose_anchor(*store, &settings->anchor, error) ||
+        create_vme(database, default_mode(PURPOSE_CREATE, *store), 0, error) ||
         vme_fill_store(database->vme, *store, NULL, NULL, error)) {
         store_close(*store);
         return error->status;
@@ -71,7 +72,10 @@ static ss_status open_file(struct database *database, const char *path,
                            const struct database_settings *settings, struct store **store,
                            struct ss_error *error)
 {
-    if (store_open(path, &(struct store_access){ database->purpose, &database->secret, false }, store, error))
+    struct store_access access = { database->purpose, &database->secret,
+                                   .adopts_only_if_current = settings->anchor.only_if_current };
+
+    if (store_open(path, &access, store, error))
         return error->status;
     if (create_vme(database, settings->mode ? settings->mode : default_mode(database->purpose, *store),
                    settings->warm_size, error)) {
@@ -83,7 +87,8 @@ static ss_status open_file(struct database *database, const char *path,
     return SS_OK;
 }
 
-/* The mode is set once more, because until the file was read its flags were only the host's word. */
+/* The mode is set once more, because until the file was read its flags were only the host's word. A key from
+ * the keeper gives the host no say in it. */
 static ss_status load(struct database *database, const char *path, const struct database_settings *settings,
                       struct ss_error *error)
 {
@@ -93,8 +98,13 @@ static ss_status load(struct database *database, const char *path, const struct 
                                                                         error) ||
         vme_file_open(database->vme, store, &database->file, error))
         return error->status;
-    return database_set_mode(database,
-                             settings->mode ? settings->mode : default_mode(database->purpose, store), error);
+
+    bool was_released = store_facts(store).was_released;
+    if (was_released)
+        database->secret = (struct secret){ .kind = SLOT_KEEPER };
+    return database_set_mode(
+        database, settings->mode && !was_released ? settings->mode : default_mode(database->purpose, store),
+        error);
 }
 
 static ss_status change_keys(struct database *database, const struct key_change *change,
@@ -125,10 +135,14 @@ ss_status database_change_keys(struct database *database, const struct key_chang
 static ss_status adopt(struct database *database, const char *path, const struct database_settings *settings,
                        struct ss_error *error)
 {
+    struct key_change change = { .adopts = true, .rotates = true, .anchor = settings->anchor };
     bool log_remains = false;
 
-    if (!change_keys(database, &(struct key_change){ .adopts = true, .rotates = true }, error))
+    if (!change_keys(database, &change, error))
         return SS_OK;
+    /* Whoever knows the old key could move the new anchor. */
+    if (change.anchor.kind == ANCHOR_AT_A_KEEPER || change.anchor.only_if_current)
+        return error->status;
     /* After a failed sync or anchor move, another try would overwrite the only header that is anchored. */
     if (!store_is_settled(vme_store(database->file)))
         return error->status;
@@ -137,17 +151,15 @@ static ss_status adopt(struct database *database, const char *path, const struct
     database->file = NULL;
     database->vme = NULL;
     database->shares_key = true;
-    return load(database, path, settings, error)
-               ? error->status
-               : change_keys(database, &(struct key_change){ .adopts = true }, error);
+    change.rotates = false;
+    return load(database, path, settings, error) ? error->status : change_keys(database, &change, error);
 }
 
 ss_status database_open(struct database *database, const char *path, enum purpose purpose,
                         const struct secret *secret, const struct database_settings *settings,
                         struct ss_error *error)
 {
-    if (secret->kind == SLOT_SEALED && purpose != PURPOSE_VERIFY && purpose != PURPOSE_BACK_UP &&
-        purpose != PURPOSE_SERVE)
+    if (is_unattended(secret->kind) && !may_be_unattended(purpose))
         return ss_fail(error, SS_REFUSED,
                        "a sealed slot serves only to start a server, verify and back up: this takes an "
                        "owner's key file, "
@@ -282,9 +294,7 @@ ss_status database_attach(struct database *database, const char *path, struct vm
 
 void database_log(const struct database *database, enum event_kind kind)
 {
-    struct store_facts facts = store_facts(vme_store(database->file));
-
-    host_event(facts.path, facts.id, &(struct event){ .kind = kind });
+    store_log_event(vme_store(database->file), &(struct event){ .kind = kind });
 }
 
 const char *database_take_notice(struct database *database)

@@ -20,6 +20,7 @@ struct database_settings {
     const struct vme_mode *mode;
     uint64_t warm_size;
     struct damage_watch *watch;
+    struct anchor_choice anchor; /* to create or adopt */
 };
 
 /* In memory. NULL and 0 choose the default mode and warm size. */

@@ -8,7 +8,8 @@
 
 ss_status store_plan_checkpoint(struct store *store, struct ss_error *error)
 {
-    if (store_settle(store, error) || prepare_to_put(store, error))
+    if ((is_kept(store) && keeper_is_out_of_reach(store->keeper, error)) || store_settle(store, error) ||
+        prepare_to_put(store, error))
         return error->status;
     space_plan(&store->space);
     return SS_OK;
@@ -34,8 +35,9 @@ static ss_status publish(struct store *store, unsigned place, const uint8_t *blo
     lock_acquire(&store->settling);
     bool failed = sync_or_die(store, store->file, FILE_SYNC, error) ||
                   write_header(store, place, block, error) ||
-                  sync_or_die(store, store->file, FILE_SYNC, error) || move_anchor(store, value, error) ||
-                  write_header(store, !place, block, error) ||
+                  sync_or_die(store, store->file, FILE_SYNC, error) ||
+                  (derive_pass(store, block, false, error) && die(store, error)) ||
+                  move_anchor(store, value, error) || write_header(store, !place, block, error) ||
                   (store->keys_changed && sync_or_die(store, store->file, FILE_SYNC, error));
     lock_release(&store->settling);
     return failed ? error->status : SS_OK;
@@ -67,7 +69,7 @@ ss_status store_write_checkpoint(struct store *store, const struct map_root *map
     uint64_t slots_present = 0;
 
     memcpy(next.id, store->id, DATABASE_ID_BYTES);
-    next.version = FORMAT_VERSION;
+    next.version = *next.keeping.name ? VERSION_WITH_A_KEEPER : FORMAT_VERSION;
     next.commit = value.commit;
     next.place = !next.place;
     next.map = *map;

@@ -19,17 +19,27 @@ ss_status alarm_at(struct store *store, enum event_kind kind, uint64_t found, ui
                        kind == EVENT_FORKED ? "another commit" : "commit", wants, what, store->arguments);
     if (kind == EVENT_UNANCHORED)
         return ss_fail(error, SS_VIOLATION,
-                       "freshness violation: nothing shows that %s is current, because %s. Use the "
-                       "SQLSHIELD_HOME that it was last written with or, if you trust this copy, give it a "
+                       "freshness violation: nothing shows that %s is current, because %s. %s or, if you "
+                       "trust this copy, give it a "
                        "new anchor with: sqlshield adopt %s",
-                       path, what, store->arguments);
+                       path, what,
+                       store->keeper ? "Give its keeper the state that it had last"
+                                     : "Use the SQLSHIELD_HOME that it was last written with",
+                       store->arguments);
     return ss_fail(error, SS_VIOLATION, "integrity violation in %s: %s", path, what);
+}
+
+void store_log_event(const struct store *store, const struct event *event)
+{
+    host_event(store->path, store->id, event);
+    if (is_kept(store))
+        keeper_note(store->keeper, event);
 }
 
 ss_status raise_alarm(struct store *store, ss_status status)
 {
     if (status && store->alarm.kind)
-        host_event(store->path, store->id, &store->alarm);
+        store_log_event(store, &store->alarm);
     store->alarm = (struct event){ 0 };
     return status;
 }

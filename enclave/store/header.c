@@ -7,9 +7,8 @@
 #include "common/cursor.h"
 
 enum {
-    CLEAR_BYTES = 5120,
+    CLEAR_BYTES = HEADER_STAMP_AT,
     SECRET_BYTES = HEADER_DIGEST_AT - CLEAR_BYTES - sizeof(struct stamp),
-    ANCHOR_IN_A_FILE = 1,
 };
 
 static const char magic[] = FILE_MAGIC;
@@ -32,8 +31,10 @@ static void write_clear_part(const struct header *header, struct writer *writer)
     write_u32(writer, header->flags);
     write_u8(writer, header->place);
     write_u8(writer, header->file_key);
-    write_u8(writer, ANCHOR_IN_A_FILE);
+    write_u8(writer, *header->keeping.name ? ANCHOR_AT_A_KEEPER : ANCHOR_IN_A_FILE);
     write_u8(writer, (uint8_t)header->key_slot_count);
+    if (*header->keeping.name)
+        write_keeping(writer, &header->keeping);
     for (const struct key_slot *slot = header->key_slots; slot < header->key_slots + header->key_slot_count;
          slot++) {
         write_u8(writer, (uint8_t)slot->kind);
@@ -53,9 +54,12 @@ static bool read_clear_part(struct reader *reader, struct header *header)
     header->file_key = read_u8(reader);
 
     uint8_t anchor_kind = read_u8(reader), count = read_u8(reader);
+    bool has_keeper = anchor_kind == ANCHOR_AT_A_KEEPER && header->version >= VERSION_WITH_A_KEEPER;
+    if (has_keeper)
+        read_keeping(reader, &header->keeping);
     if (!header->commit || header->commit > INT64_MAX / 4 ||
         header->flags > (HEADER_ENCRYPTED | HEADER_BACKUP) || header->place > 1 || header->file_key < 1 ||
-        header->file_key > 2 || anchor_kind != ANCHOR_IN_A_FILE || count > KEY_SLOTS_MAX)
+        header->file_key > 2 || (anchor_kind != ANCHOR_IN_A_FILE && !has_keeper) || count > KEY_SLOTS_MAX)
         return false;
     header->key_slot_count = count;
     for (struct key_slot *slot = header->key_slots; slot < header->key_slots + count; slot++) {
@@ -126,7 +130,7 @@ enum header_state header_parse(const uint8_t block[HEADER_BYTES], struct header 
         return HEADER_DAMAGED;
 
     header->version = read_u32(&reader);
-    if (header->version > FORMAT_VERSION)
+    if (header->version > LATEST_VERSION)
         return HEADER_TOO_NEW;
     return header->version && read_clear_part(&reader, header) ? HEADER_WHOLE : HEADER_DAMAGED;
 }

@@ -4,13 +4,17 @@
 #pragma once
 
 #include "common/host_calls.h"
+#include "common/keeping.h"
 #include "store/key_slot.h"
 #include "store/page_ref.h"
 
 enum {
-    FORMAT_VERSION = 3,
+    FORMAT_VERSION = 3, /* what a checkpoint writes, unless there is a keeper */
+    VERSION_WITH_A_KEEPER = 4,
+    LATEST_VERSION = 4,
     FIRST_VERSION_WITH_PATCHES = 3,
     ANNEX_BYTES_MAX = 256 * 1024,
+    HEADER_STAMP_AT = 5120,
     HEADER_DIGEST_AT = HEADER_BYTES - DIGEST_BYTES,
 };
 
@@ -28,12 +32,13 @@ struct map_root {
 
 struct header {
     /* In the clear. */
-    uint32_t version; /* every checkpoint raises it to the latest */
+    uint32_t version; /* every checkpoint sets it anew */
     uint8_t id[DATABASE_ID_BYTES];
     uint64_t commit;
     uint32_t flags;
     uint8_t place;    /* where it was first written and synced; the other place gets a copy afterwards */
     uint8_t file_key; /* what its references call the key that the slots wrap: 1 and 2 take turns */
+    struct keeping keeping;
     size_t key_slot_count;
     struct key_slot key_slots[KEY_SLOTS_MAX];
     /* Encrypted. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "platform/host_files.h"
-#include "store/anchor.h"
+#include "store/kept.h"
 #include "store/slot_io.h"
 #include "store/space.h"
 #include "store/store.h"
@@ -64,10 +64,11 @@ struct store {
     bool writable, log_writable;
     uint8_t id[DATABASE_ID_BYTES];
     const struct anchor *anchor; /* NULL for a backup, and for a database that is yet to be adopted */
-    bool is_backup;
+    struct keeper *keeper;       /* if the header names one */
+    bool is_backup, awaits_adoption;
 
     struct secret secret;
-    bool or_key_file;
+    bool or_key_file, or_keeper;
     uint8_t key_name[KEY_NAME_BYTES];
     struct keys keys[2];
     bool keys_changed; /* since the live checkpoint; the next two are set only then */
@@ -107,6 +108,7 @@ struct store {
 
     struct lock settling;
     struct anchor_value anchored;
+    struct anchor_value unanswered; /* a move that the keeper may or may not have made */
     _Atomic uint64_t anchored_commit;
     _Atomic bool dead; /* set after `cause_of_death` */
     struct ss_error cause_of_death;
@@ -145,13 +147,26 @@ ss_status store_no_memory(struct ss_error *error);
 ss_status store_was_moved(const struct store *store, struct ss_error *error);
 ss_status check_alive(const struct store *store, struct ss_error *error);
 
-/* settle.c. The caller holds `settling`. Any failure kills the store. */
+/* settle.c. The caller holds `settling`. Any failure kills the store, unless it leaves a move `unanswered`.
+ */
 ss_status sync_or_die(struct store *store, struct medium file, enum file_call call, struct ss_error *error);
 ss_status move_anchor(struct store *store, const struct anchor_value *next, struct ss_error *error);
 ss_status die(struct store *store, struct ss_error *error);
 /* These take the locks that they need. */
 void note_pending(struct store *store, const struct anchor_value *value);
 void note_anchored(struct store *store, const struct anchor_value *value);
+
+/* kept.c */
+/* Whether its anchor is at a keeper. */
+bool is_kept(const struct store *store);
+/* Takes the keeper and the anchor that the header names, for the store's id. */
+ss_status meet_keeper(struct store *store, struct ss_error *error);
+/* These two do nothing unless it is kept. */
+ss_status derive_pass(struct store *store, const uint8_t *header_block, bool is_anchored,
+                      struct ss_error *error);
+ss_status raise_incarnation(struct store *store, struct ss_error *error);
+/* For move_anchor. */
+ss_status move_at_keeper(struct store *store, const struct anchor_value *next, struct ss_error *error);
 
 /* open.c. Both places, zeroed past the file's end. */
 struct header_pair {

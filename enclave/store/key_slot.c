@@ -132,7 +132,10 @@ static bool is_plain_key(enum slot_kind kind)
 static ss_status find_root(const struct key_slot *slot, const struct secret *secret,
                            uint8_t root[SECRET_KEY_BYTES], struct ss_error *error)
 {
-    if (is_plain_key(slot->kind) && is_plain_key(secret->kind) && secret->size == SECRET_KEY_BYTES) {
+    bool is_given = (is_plain_key(slot->kind) && is_plain_key(secret->kind)) ||
+                    (slot->kind == SLOT_KEEPER && secret->kind == SLOT_KEEPER);
+
+    if (is_given && secret->size == SECRET_KEY_BYTES) {
         memcpy(root, secret->bytes, SECRET_KEY_BYTES);
         return SS_OK;
     }
@@ -175,7 +178,7 @@ static ss_status choose_parameters(struct key_slot *slot, const struct secret *s
     static const uint8_t costs[] = { SCRYPT_LOG_N, SCRYPT_R, SCRYPT_P };
     uint8_t root[SECRET_KEY_BYTES];
 
-    if (is_plain_key(secret->kind) && secret->size == SECRET_KEY_BYTES)
+    if ((is_plain_key(secret->kind) || secret->kind == SLOT_KEEPER) && secret->size == SECRET_KEY_BYTES)
         return SS_OK;
     if (secret->kind == SLOT_PASSPHRASE && secret->size) {
         memcpy(slot->parameters, costs, sizeof costs);

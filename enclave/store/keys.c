@@ -44,6 +44,18 @@ static bool has_slot(const struct header *header, enum slot_kind kind)
     return false;
 }
 
+/* Once another secret has opened a store the keeper's never does, lest it pass for that secret. */
+static ss_status try_keeper(struct store *store, const struct header *header, struct ss_error *error)
+{
+    struct secret released;
+    ss_status status = keeper_release(store->keeper, &released, error);
+
+    if (!status && !(status = try_slots(store, header, &released, error)))
+        store->secret = (struct secret){ .kind = SLOT_KEEPER };
+    OPENSSL_cleanse(&released, sizeof released);
+    return status;
+}
+
 /* `error` may hold why a key file could not be read. */
 static ss_status refuse(struct store *store, const struct header *header, struct ss_error *error)
 {
@@ -53,6 +65,7 @@ static ss_status refuse(struct store *store, const struct header *header, struct
         [SLOT_PASSPHRASE] = "that is not its passphrase",
         [SLOT_RECOVERY] = "that is not its recovery key",
         [SLOT_SEALED] = "it has no slot that is sealed to this processor and build",
+        [SLOT_KEEPER] = "it has no slot for its keeper",
     };
     char cause[SS_MESSAGE_MAX / 2];
 
@@ -60,12 +73,13 @@ static ss_status refuse(struct store *store, const struct header *header, struct
              *error->message ? error->message : causes[store->secret.kind]);
     store->alarm = (struct event){ .kind = EVENT_FAILED_AUTHENTICATION };
     return ss_fail(
-        error, SS_REFUSED, "cannot unlock %s: %s. It has slots for:%s%s%s", store->shown_path, cause,
+        error, SS_REFUSED, "cannot unlock %s: %s. It has slots for:%s%s%s%s", store->shown_path, cause,
         has_slot(header, SLOT_KEY_FILE) ? "\n  a key file: found by itself in SQLSHIELD_HOME, which "
                                           "`sqlshield key import` fills, or named with --key-file"
                                         : "",
         has_slot(header, SLOT_PASSPHRASE) ? "\n  a passphrase: --passphrase or --passphrase-file" : "",
-        has_slot(header, SLOT_RECOVERY) ? "\n  a recovery key: --recovery-key or --recovery-key-file" : "");
+        has_slot(header, SLOT_RECOVERY) ? "\n  a recovery key: --recovery-key or --recovery-key-file" : "",
+        has_slot(header, SLOT_KEEPER) ? "\n  its keeper: only to serve, verify and back up" : "");
 }
 
 /* The key in hand is tried first, so a slot is unwrapped again only after a rotation. */
@@ -83,6 +97,9 @@ ss_status unlock_header(struct store *store, const uint8_t *block, struct header
     ss_status status = try_slots(store, header, &store->secret, error);
     if (status == SS_REFUSED && store->or_key_file)
         status = try_slots(store, header, &from_the_host, error);
+    store->or_keeper &= status == SS_REFUSED;
+    if (store->or_keeper && store->keeper && has_slot(header, SLOT_KEEPER))
+        status = try_keeper(store, header, error);
     if (status == SS_REFUSED)
         return refuse(store, header, error);
     if (!status && !(status = derive_sealers(keys, error)) && !header_unseal(block, &keys->header, header))
@@ -117,6 +134,19 @@ static ss_status no_room_for_a_slot(struct ss_error *error)
         KEY_SLOTS_MAX);
 }
 
+static ss_status create_slot(struct store *store, struct key_slot *slot, const struct secret *secret,
+                             struct ss_error *error)
+{
+    if (secret->kind != SLOT_KEEPER)
+        return key_slot_create(slot, secret, live_keys(store)->key, error);
+
+    struct secret released;
+    bool failed = keeper_release(store->keeper, &released, error) ||
+                  key_slot_create(slot, &released, live_keys(store)->key, error);
+    OPENSSL_cleanse(&released, sizeof released);
+    return failed ? error->status : SS_OK;
+}
+
 static ss_status add_slot(struct store *store, const struct key_change *change, struct ss_error *error)
 {
     struct header *header = &store->header;
@@ -126,7 +156,7 @@ static ss_status add_slot(struct store *store, const struct key_change *change, 
         return no_room_for_a_slot(error);
     if (strlen(change->label) > KEY_LABEL_BYTES_MAX)
         return ss_fail(error, SS_INVALID, "a label can be %d bytes at most", KEY_LABEL_BYTES_MAX);
-    if (key_slot_create(slot, change->add, live_keys(store)->key, error))
+    if (create_slot(store, slot, change->add, error))
         return error->status;
     for (const struct key_slot *other = header->key_slots; other < slot; other++)
         if (memcmp(other->name, slot->name, KEY_NAME_BYTES) == 0)
@@ -158,17 +188,44 @@ static ss_status check_owner_can_open(const struct header *header, struct ss_err
         return SS_OK;
     return ss_fail(error, SS_INVALID, "%s: add another first, with `sqlshield key add`",
                    header->key_slot_count
-                       ? "a sealed slot cannot be the only kind, since it dies with this processor"
+                       ? has_slot(header, SLOT_KEEPER)
+                             ? "the keeper's slot opens no session, and is lost with the keeper"
+                             : "a sealed slot cannot be the only kind, since it dies with this processor"
                        : "the last key slot cannot be removed");
 }
 
-static ss_status take_new_id(struct store *store, struct ss_error *error)
+/* A keeper's slot is for one id, so it goes with the old anchor. */
+ss_status store_choose_anchor(struct store *store, const struct anchor_choice *choice, struct ss_error *error)
 {
-    if (store->anchor || store->is_backup)
+    static const struct secret keepers = { .kind = SLOT_KEEPER };
+    struct header *header = &store->header;
+
+    if (choice->kind == ANCHOR_UNSTATED && *header->keeping.name)
+        return ss_fail(
+            error, SS_INVALID,
+            "the database has a keeper, where it is called '%s', and a new id needs a new anchor. Add "
+            "--keeper URL --keeper-key FINGERPRINT --keeper-name NEW_NAME or, for an anchor in "
+            "SQLSHIELD_HOME, --no-keeper",
+            header->keeping.name);
+    for (size_t i = header->key_slot_count; i-- > 0;)
+        if (header->key_slots[i].kind == SLOT_KEEPER)
+            remove_slot(header, header->key_slots[i].number, error);
+    header->keeping = choice->keeping;
+    if (meet_keeper(store, error) ||
+        (store->keeper && (keeper_check_vacant(store->keeper, error) ||
+                           add_slot(store, &(struct key_change){ .add = &keepers, .label = "" }, error))))
+        return error->status;
+    return SS_OK;
+}
+
+static ss_status take_new_id(struct store *store, const struct anchor_choice *choice, struct ss_error *error)
+{
+    if (!store->awaits_adoption)
         return ss_fail(error, SS_INVALID, "the database was not opened to be adopted");
-    store->anchor = &file_anchor;
+    store->awaits_adoption = false;
     note_anchored(store, &(struct anchor_value){ 0 });
-    return random_bytes(store->id, DATABASE_ID_BYTES) ? SS_OK : store_no_memory(error);
+    return random_bytes(store->id, DATABASE_ID_BYTES) ? store_choose_anchor(store, choice, error)
+                                                      : store_no_memory(error);
 }
 
 /* An owner who adopts a damaged file gets what is left of it. */
@@ -205,10 +262,10 @@ ss_status store_change_keys(struct store *store, const struct key_change *change
     store->keys_changed = true;
     if (change->rotates && change->encrypts)
         store->header.flags |= HEADER_ENCRYPTED;
-    if ((change->adopts && salvage_annex(store, error)) ||
+    if ((change->adopts && !change->anchor.only_if_current && salvage_annex(store, error)) ||
         (change->annex && edit_annex(store, change->annex, error)) || change_slots(store, change, error) ||
         ((change->rotates || change->remove) && choose_new_key(store, error)) ||
-        (change->adopts && take_new_id(store, error)))
+        (change->adopts && take_new_id(store, &change->anchor, error)))
         return error->status;
     return SS_OK;
 }

@@ -28,7 +28,8 @@ static void show_arguments(struct store *store)
                                          [SLOT_KEY_FILE] = " --key-file FILE",
                                          [SLOT_PASSPHRASE] = " --passphrase",
                                          [SLOT_RECOVERY] = " --recovery-key",
-                                         [SLOT_SEALED] = "" };
+                                         [SLOT_SEALED] = "",
+                                         [SLOT_KEEPER] = "" };
     bool is_cut = strlen(store->shown_path) >= SHOWN_PATH_MAX - sizeof "'\\''...'";
 
     snprintf(store->arguments, sizeof store->arguments, "%s%s", is_cut ? "DATABASE" : store->shown_path,
@@ -69,6 +70,7 @@ void store_close(struct store *store)
     close_log(store);
     if (store->file.handle >= 0)
         medium_call(store->file, FILE_CLOSE, 0);
+    keeper_destroy(store->keeper);
     keys_destroy(&store->keys[0]);
     keys_destroy(&store->keys[1]);
     space_clear(&store->space);
@@ -149,21 +151,33 @@ static ss_status explain_no_header(struct store *store, const struct header_pair
                                        error));
 }
 
+static ss_status go_by(struct store *store, const struct header *header, struct ss_error *error)
+{
+    store->header = *header;
+    memcpy(store->id, header->id, DATABASE_ID_BYTES);
+    label_log(store);
+    return meet_keeper(store, error);
+}
+
 /* An adoption that was cut short leaves a header with a new id that no anchor knows; it never happened. */
-static int prefer_anchored(const struct store *store, const struct header_pair *pair, int newest)
+static ss_status prefer_anchored(struct store *store, const struct header_pair *pair, int newest,
+                                 struct ss_error *error)
 {
     struct anchor_value value = { 0 };
     struct ss_error later;
 
+    if (go_by(store, &pair->headers[newest], error))
+        return error->status;
     if (store->is_backup || pair->states[!newest] != HEADER_WHOLE ||
         memcmp(pair->headers[0].id, pair->headers[1].id, DATABASE_ID_BYTES) == 0 ||
-        file_anchor.read(&file_anchor, pair->headers[newest].id, ANCHOR_AS_IT_IS, &value, &later))
-        return newest;
-    return value.commit ? newest : !newest;
+        store->anchor->read(store->anchor, store->id, ANCHOR_AS_IT_IS, &value, &later) || value.commit)
+        return SS_OK;
+    return go_by(store, &pair->headers[!newest], error);
 }
 
-static ss_status identify(struct store *store, enum purpose purpose, struct ss_error *error)
+static ss_status identify(struct store *store, const struct store_access *access, struct ss_error *error)
 {
+    enum purpose purpose = access->purpose;
     struct header_pair pair;
 
     if (read_headers(store, &pair, error))
@@ -179,10 +193,11 @@ static ss_status identify(struct store *store, enum purpose purpose, struct ss_e
         return ss_fail(error, SS_INVALID,
                        "%s is a database, not a backup: to go on from an old copy, use `sqlshield adopt`",
                        store->shown_path);
-    store->anchor = store->is_backup || purpose == PURPOSE_ADOPT ? NULL : &file_anchor;
-    store->header = pair.headers[prefer_anchored(store, &pair, place)];
-    memcpy(store->id, store->header.id, DATABASE_ID_BYTES);
-    label_log(store);
+    if (prefer_anchored(store, &pair, place, error))
+        return error->status;
+    store->awaits_adoption = purpose == PURPOSE_ADOPT;
+    if (store->is_backup || (store->awaits_adoption && !access->adopts_only_if_current))
+        store->anchor = NULL;
     return SS_OK;
 }
 
@@ -196,8 +211,10 @@ ss_status store_open(const char *path, const struct store_access *access, struct
     if (!status) {
         (*store)->secret = *access->secret;
         (*store)->or_key_file = access->or_key_file;
+        (*store)->or_keeper = may_be_unattended(access->purpose) &&
+                              (access->secret->kind == SLOT_NONE || access->secret->kind == SLOT_KEEPER);
         show_arguments(*store);
-        status = identify(*store, access->purpose, error);
+        status = identify(*store, access, error);
     }
     /* No anchor would show a commit that came between reading the log and taking the lock. */
     if (!status && access->purpose == PURPOSE_ADOPT && (*store)->writable) {
@@ -217,7 +234,7 @@ static ss_status start_afresh(struct store *store, uint32_t flags, struct ss_err
     if (!store->writable || size)
         return ss_fail(error, SS_INVALID, "%s is not an empty file that can be written", store->shown_path);
     store->is_backup = flags & HEADER_BACKUP;
-    store->anchor = store->is_backup ? NULL : &file_anchor;
+    store->anchor = store->is_backup || *store->header.keeping.name ? NULL : &file_anchor;
     store->header.flags = flags;
     store->loaded = store->write_locked = store->loose = true;
     store->knows_free_slots = store->reuses_slots = true;
@@ -244,6 +261,7 @@ static ss_status start_as_copy(struct store *store, struct store *source, struct
 
     memcpy(header->key_slots, source->header.key_slots, sizeof header->key_slots);
     header->key_slot_count = source->header.key_slot_count;
+    header->keeping = source->header.keeping;
     header->last_key_number = source->header.last_key_number;
     store->end.value.commit = source->end.value.commit - 1; /* so the copy gets the source's number */
     if (store_annex(source, &annex, error) || annex_copy(&store->annex, annex, error) ||
@@ -282,5 +300,6 @@ struct store_facts store_facts(const struct store *store)
                                  .writable = store->writable,
                                  .log_name_is_taken = store->log_name_is_taken,
                                  .lost_annex = store->lost_annex,
+                                 .was_released = store->secret.kind == SLOT_KEEPER,
                                  .key_name = store->key_name };
 }

@@ -60,13 +60,21 @@ static ss_status take_header(struct store *store, struct header_pair *pair, int 
     if (store->is_backup != ((header->flags & HEADER_BACKUP) != 0))
         return alarm_at(store, EVENT_REPLACED, header->commit, 0, "it changed while it was being opened",
                         error);
+    /* The anchor was chosen by a header that nothing vouched for, which may have lain beside this one. */
+    if (!is_same_keeping(&header->keeping,
+                         store->keeper ? keeper_keeping(store->keeper) : &(struct keeping){ 0 }))
+        return alarm_at(
+            store, EVENT_MODIFIED, header->commit, 0,
+            "one of its headers was forged to name another anchor than its own. Put the file back "
+            "as it was, or a backup in its place with `sqlshield restore`",
+            error);
     keys_destroy(other_keys(store, header->file_key));
     store->header = *header;
     memcpy(store->header_block, pair->blocks[place], HEADER_BYTES);
     set_end(store, (struct log_position){ .value.commit = header->commit });
     memcpy(store->end.value.head, digest, DIGEST_BYTES);
     memcpy(store->end.value.header, digest, DIGEST_BYTES);
-    return SS_OK;
+    return derive_pass(store, store->header_block, true, error);
 }
 
 static int header_named_by(const struct header_pair *pair, const struct anchor_value *anchor)
@@ -195,8 +203,8 @@ static ss_status take_on_trust(struct store *store, const struct replay *replay,
     struct anchor_value last = { 0 };
     uint64_t seen = 0;
 
-    /* One that cannot be read is what an adoption is for. */
-    if (!store->is_backup)
+    /* One that cannot be read, or a keeper that is gone, is what an adoption is for. */
+    if (!store->is_backup && !store->keeper)
         file_anchor.read(&file_anchor, store->id, ANCHOR_DURABLY, &last, error);
     if (restart(store, &last, replay, error))
         return error->status;

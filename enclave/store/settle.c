@@ -35,7 +35,7 @@ ss_status sync_or_die(struct store *store, struct medium file, enum file_call ca
 /* This may run beside the store's other calls, so it leaves their alarm alone. */
 static void report_fork(const struct store *store, uint64_t commit, struct ss_error *error)
 {
-    host_event(store->path, store->id, &(struct event){ .kind = EVENT_FORKED, .commit_found = commit });
+    store_log_event(store, &(struct event){ .kind = EVENT_FORKED, .commit_found = commit });
     ss_fail(
         error, SS_VIOLATION,
         "freshness violation: %s was forked: another copy of it has committed, or its anchor was replaced, "
@@ -45,7 +45,7 @@ static void report_fork(const struct store *store, uint64_t commit, struct ss_er
 }
 
 /* A move that got no answer may have happened, so it is sent again unchanged. */
-ss_status move_anchor(struct store *store, const struct anchor_value *next, struct ss_error *error)
+static ss_status move_in_a_file(struct store *store, const struct anchor_value *next, struct ss_error *error)
 {
     ss_status status = store->anchor ? SS_HOST : SS_OK;
 
@@ -53,8 +53,13 @@ ss_status move_anchor(struct store *store, const struct anchor_value *next, stru
         status = store->anchor->move(store->anchor, store->id, &store->anchored, next, error);
     if (status == SS_VIOLATION)
         report_fork(store, next->commit, error);
-    if (status)
-        return die(store, error);
+    return status ? die(store, error) : SS_OK;
+}
+
+ss_status move_anchor(struct store *store, const struct anchor_value *next, struct ss_error *error)
+{
+    if ((is_kept(store) ? move_at_keeper : move_in_a_file)(store, next, error))
+        return error->status;
     store->anchored = *next;
     store->anchored_commit = next->commit;
     return SS_OK;
@@ -110,6 +115,9 @@ ss_status store_settle(struct store *store, struct ss_error *error)
 
     lock_acquire(&store->settling);
     ss_status status = check_alive(store, error);
+    struct anchor_value unanswered = store->unanswered;
+    if (!status && unanswered.commit)
+        status = move_anchor(store, &unanswered, error);
     if (!status && wanted > store->anchored_commit)
         status = settle_pending(store, error);
     lock_release(&store->settling);

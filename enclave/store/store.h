@@ -2,7 +2,8 @@
  * hands it, and knows the map only by its root.
  *
  * A commit is either a record in the log or a new checkpoint, and counts once the anchor names it. Nothing
- * that the anchored state needs is ever overwritten. After a failed sync or anchor move, every call fails.
+ * that the anchored state needs is ever overwritten. After a failed sync or anchor move, every call fails;
+ * but a store that is held waits for a keeper that is out of reach (store/kept.h).
  *
  * A violation is sent to the violation log here. The caller lets one thread in at a time, but for
  * store_facts and the calls of settle.c, which any thread may make at any time. */
@@ -31,7 +32,14 @@ struct store_access {
     enum purpose purpose;
     const struct secret *secret;
     bool or_key_file; /* if the secret opens no slot, ask the host for a key file */
+    bool adopts_only_if_current;
 };
+
+/* Whether a sealed slot, or the keeper's, suffices for it. */
+static inline bool may_be_unattended(enum purpose purpose)
+{
+    return purpose == PURPOSE_VERIFY || purpose == PURPOSE_BACK_UP || purpose == PURPOSE_SERVE;
+}
 
 /* Finds out what the file is. Keys and the anchor are checked by store_begin_read. */
 ss_status store_open(const char *path, const struct store_access *access, struct store **store,
@@ -47,7 +55,13 @@ ss_status store_create_copy(const char *path, struct store *source, struct store
 /* store_create_copy, for a backup that the host has no file for. `file` must outlive the store. */
 ss_status store_create_backup(struct inner_file *file, struct store *source, struct store **store,
                               struct ss_error *error);
+/* For a database that either call has just made. One from a backup that has a keeper is never anchored
+ * without it. */
+ss_status store_choose_anchor(struct store *store, const struct anchor_choice *choice,
+                              struct ss_error *error);
 void store_close(struct store *store);
+/* Adds to the violation log, and tells the keeper if there is one. Any thread may. */
+void store_log_event(const struct store *store, const struct event *event);
 
 /* What `header` and `key_name` point to is for the one thread that is let in. */
 struct store_facts {
@@ -58,6 +72,7 @@ struct store_facts {
     bool writable;
     bool log_name_is_taken;  /* by some other file, so commits are slower */
     bool lost_annex;         /* an adoption found it damaged, and went on without it */
+    bool was_released;       /* the keeper's slot opened it, for want of a key file */
     const uint8_t *key_name; /* of the slot that opened it */
 };
 
@@ -159,6 +174,7 @@ struct key_change {
     bool rotates;    /* every page must then be put again */
     bool encrypts;   /* with `rotates`: from now on */
     bool adopts;
+    struct anchor_choice anchor; /* with `adopts` */
     bool only_added; /* with `add` and `rotates`: every other slot goes, even if this one is sealed */
     struct annex_editor *annex;
 };

@@ -64,7 +64,7 @@ static ss_status take_over(struct store *store, struct ss_error *error)
     uint64_t slots_present = 0;
 
     if (check_in_place(store, error) || check_unchanged(store, error) ||
-        check_size(store, store->header.slot_count, &slots_present, error))
+        check_size(store, store->header.slot_count, &slots_present, error) || raise_incarnation(store, error))
         return error->status;
     return look_at_log_name(store, error) ? error->status : mend_headers(store, error);
 }
@@ -143,13 +143,14 @@ bool store_is_held(const struct store *store)
     return store->held;
 }
 
-/* An anchor that cannot be read proves nothing, and is looked at again next time. */
+/* An anchor that cannot be read proves nothing, and is looked at again next time. A keeper is left to
+ * store_confirm, which holds up no reader. */
 void store_watch_anchor(struct store *store)
 {
     struct anchor_value value;
     struct ss_error error;
 
-    if (!store->held || store->publishing || !store_is_settled(store))
+    if (!store->held || is_kept(store) || store->publishing || !store_is_settled(store))
         return;
     lock_acquire(&store->settling);
     if (!store->anchor->read(store->anchor, store->id, ANCHOR_AS_IT_IS, &value, &error) &&

@@ -1,7 +1,7 @@
 # tests/simulation link the software back end's trusted objects to a simulated host, in place of the real one.
 SIMULATION_PROGRAMS := $(wildcard tests/simulation/test_*.c)
 SIMULATION_TESTS := $(SIMULATION_PROGRAMS:%.c=$(SOFTWARE_BUILD)/%)
-SIMULATION_OBJECTS := $(patsubst %.c,$(BUILD)/host/%.o, \
+SIMULATION_OBJECTS := $(patsubst %.c,$(BUILD)/host/%.o,tests/support/no_keeper.c \
 	$(filter-out $(SIMULATION_PROGRAMS),$(wildcard tests/simulation/*.c)))
 
 $(BUILD)/host/tests/simulation/%.o: HOST_FLAGS += -Ienclave

@@ -17,7 +17,7 @@ $(BUILD)/host/tests/unit/%.o: HOST_FLAGS += -Ienclave
 
 # An archive, so that a program which defines a group of these OCALLs itself gets its own.
 HOST_STORAGE := $(BUILD)/host-storage.a
-$(HOST_STORAGE): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/host/ocall_*.c) $(patsubst %,src/host/%.c, \
+$(HOST_STORAGE): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard src/host/ocall_*.c) tests/support/no_keeper.c $(patsubst %,src/host/%.c, \
 		anchor_file bundle bundle_merge disk event_chain event_log event_values failure file_locks home key_files leftovers \
 		new_file places process real_path record recovery_key))
 	$(call step,AR)
@@ -43,6 +43,7 @@ include scripts/make/simulation.mk
 include scripts/make/transport.mk
 include scripts/make/attest.mk
 include scripts/make/ledger.mk
+include scripts/make/keeper.mk
 include scripts/make/threads.mk
 
 test:

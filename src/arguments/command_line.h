@@ -6,7 +6,7 @@
 #include "arguments/login_flags.h"
 
 enum {
-    COMMAND_FLAGS_MAX = 16,
+    COMMAND_FLAGS_MAX = 24,
     FLAG_USES_MAX = 4096
 };
 

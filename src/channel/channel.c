@@ -186,19 +186,6 @@ static int judge_certificate(X509_STORE_CTX *store, void *argument)
     return verdict->is_accepted;
 }
 
-/* The certificate only carries the key. */
-static bool present_identity(SSL_CTX *context, EVP_PKEY *identity)
-{
-    X509 *certificate = X509_new();
-    bool done = certificate && X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
-                X509_gmtime_adj(X509_getm_notAfter(certificate), 0) &&
-                X509_set_pubkey(certificate, identity) && X509_sign(certificate, identity, NULL) &&
-                SSL_CTX_use_certificate(context, certificate) && SSL_CTX_use_PrivateKey(context, identity);
-
-    X509_free(certificate);
-    return done;
-}
-
 static bool configure(SSL_CTX *context, struct verdict *verdict, EVP_PKEY *identity)
 {
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
@@ -211,8 +198,7 @@ static bool configure(SSL_CTX *context, struct verdict *verdict, EVP_PKEY *ident
     SSL_CTX_set_default_read_buffer_len(context, READ_AHEAD_BYTES);
     return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
            SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384") &&
-           SSL_CTX_set1_groups_list(context, "X25519:P-256") &&
-           (!identity || present_identity(context, identity));
+           SSL_CTX_set1_groups_list(context, "X25519:P-256") && (!identity || present_key(context, identity));
 }
 
 static ss_status start_tls(struct channel *channel, struct verdict *verdict, EVP_PKEY *identity,

@@ -7,6 +7,7 @@
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/ssl.h>
 
 #include "host/disk.h"
 #include "host/home.h"
@@ -120,4 +121,16 @@ ss_status identity_public_key(const char *path, uint8_t key[PUBLIC_KEY_BYTES], b
     public_bytes_of(pair, key);
     EVP_PKEY_free(pair);
     return SS_OK;
+}
+
+bool present_key(SSL_CTX *context, EVP_PKEY *key)
+{
+    X509 *certificate = X509_new();
+    bool done = certificate && X509_gmtime_adj(X509_getm_notBefore(certificate), 0) &&
+                X509_gmtime_adj(X509_getm_notAfter(certificate), 0) && X509_set_pubkey(certificate, key) &&
+                X509_sign(certificate, key, NULL) && SSL_CTX_use_certificate(context, certificate) &&
+                SSL_CTX_use_PrivateKey(context, key);
+
+    X509_free(certificate);
+    return done;
 }

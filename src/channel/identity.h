@@ -32,3 +32,5 @@ ss_status identity_load(const char *path, EVP_PKEY **key, struct ss_error *error
 
 /* False unless it is an Ed25519 key. NULL is allowed. */
 bool public_bytes_of(const EVP_PKEY *key, uint8_t bytes[PUBLIC_KEY_BYTES]);
+/* Has TLS show the key, in a certificate that carries nothing else. */
+bool present_key(SSL_CTX *context, EVP_PKEY *key);

@@ -1,28 +1,60 @@
-/* adopt.c (untrusted): the `adopt` command, by which an owner accepts a database as it stands. */
+/* adopt.c (untrusted): the commands that give a database a new id and anchor where it lies: `adopt`, by which
+ * an owner accepts it as it stands, and `keeper attach`, for which it must be current. */
 #include <inttypes.h>
 
-#include "cli/operation.h"
+#include "arguments/keeper_flags.h"
+#include "cli/keeper.h"
 #include "client/local_server.h"
 
-static int adopt(const struct command_line *line)
+static int renew(const struct operation *operation, const struct command_line *line)
 {
     const char *target = line->operands[0];
+    bool attaches = operation == &keeper_attach_operation;
+    struct client_options options = { .purpose = PURPOSE_ADOPT, .key = line->key };
+    struct keeper_flags keeper;
     struct client *client = NULL;
     struct ss_error error;
-    ss_status status = check_not_served(target, "adopt", &error)
-                           ? report_error(&error)
-                           : open_database(target, PURPOSE_ADOPT, &line->key, &client);
+
+    if (keeper_flags_read(line, 0, &keeper, &options.anchor, &error))
+        return report_misuse(&operation->syntax, "%s", error.message);
+    if (attaches && !options.anchor.kind)
+        return report_misuse(&operation->syntax, "name the keeper");
+    options.anchor.only_if_current = attaches;
+    if (check_not_served(target, attaches ? "change the keeper of" : "adopt", &error) ||
+        keeper_flags_remember(&keeper, &error))
+        return exit_status_of(report_error(&error));
+
+    ss_status status = open_file_with(target, &options, &client);
 
     if (status)
         return exit_status_of(status);
 
     const struct database_info *database = client_database(client);
+    struct hex_text id = hex_text(database->id, sizeof database->id);
 
-    report("Adopted %s as it stands. It is now a database of its own, at commit %" PRIu64
-           ", with the new id %s.",
-           target, database->commit, hex_text(database->id, sizeof database->id).text);
-    status = log_deliberate_restore(client_path(client), database->id, database->commit);
-    return exit_status_of(close_database(client, status));
+    if (attaches)
+        report("%s has a new data key and the new id %s, and so will have a new server key: its clients must "
+               "give "
+               "that with --server-key. Until they do, an earlier copy can pose as it.",
+               target, id.text);
+    else
+        report("Adopted %s as it stands. It is now a database of its own, at commit %" PRIu64
+               ", with the new id %s.",
+               target, database->commit, id.text);
+    report_anchor(&options.anchor);
+    return exit_status_of(close_database(
+        client,
+        attaches ? SS_OK : log_deliberate_restore(client_path(client), database->id, database->commit)));
+}
+
+static int adopt(const struct command_line *line)
+{
+    return renew(&adopt_operation, line);
+}
+
+static int attach(const struct command_line *line)
+{
+    return renew(&keeper_attach_operation, line);
 }
 
 const struct operation adopt_operation = {
@@ -35,6 +67,18 @@ const struct operation adopt_operation = {
                                "is logged.\n",
                 .least_operands = 1,
                 .most_operands = 1,
-                .key_flags = OWNER_KEY_FLAGS },
+                .key_flags = OWNER_KEY_FLAGS,
+                .flags = { KEEPER_URL_FLAG, KEEPER_KEY_FLAG, KEEPER_NAME_FLAG, NO_KEEPER_FLAG } },
     .run = adopt,
+};
+
+const struct operation keeper_attach_operation = {
+    .syntax = { .synopsis = "keeper attach DATABASE --keeper URL --keeper-key FINGERPRINT --keeper-name NAME",
+                .description = "On a database's host: moves its anchor to a keeper, and adds a slot for it. "
+                               "DATABASE must be\ncurrent, and gets a new id, data key and server key.\n",
+                .least_operands = 1,
+                .most_operands = 1,
+                .key_flags = OWNER_KEY_FLAGS,
+                .flags = { KEEPER_URL_FLAG, KEEPER_KEY_FLAG, KEEPER_NAME_FLAG, NO_KEEPER_FLAG } },
+    .run = attach,
 };

@@ -180,6 +180,7 @@ int doctor_main(int argc, char **argv)
     if (!failed)
         puts("Anchors and key files in the home stop whoever controls a database's disk, but not whoever "
              "controls the home.\n"
+             "A database that has a keeper has its anchor there instead, and `sqlshield verify` checks it.\n"
              "No back end hides sizes or access patterns, or stops side channels or denial of service.");
     return failed ? EXIT_ERROR : 0;
 }

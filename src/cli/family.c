@@ -6,15 +6,20 @@
 
 void family_usage(const struct family *family, FILE *out)
 {
+    bool takes_login = false;
+
     fprintf(out, "Usage: sqlshield %s OPERATION ...\n", family->name);
     for (size_t i = 0; i < family->count; i++) {
         const struct syntax *syntax = &family->members[i].operation->syntax;
 
         fprintf(out, "\nsqlshield %s\n%s", syntax->synopsis, syntax->description);
         print_own_flags(out, syntax);
+        takes_login |= syntax->takes_login;
     }
     fprintf(out, "\n%s\n", family->flags_heading);
     print_key_flags(out, OWNER_KEY_FLAGS);
+    if (!takes_login)
+        return;
     fputs("\nOptions for a URL:\n", out);
     print_login_flags(out);
 }

@@ -13,7 +13,8 @@ const char *slot_kind_name(enum slot_kind kind)
     static const char *const names[] = { [SLOT_KEY_FILE] = "file",
                                          [SLOT_PASSPHRASE] = "passphrase",
                                          [SLOT_RECOVERY] = "recovery",
-                                         [SLOT_SEALED] = "sealed" };
+                                         [SLOT_SEALED] = "sealed",
+                                         [SLOT_KEEPER] = "keeper" };
 
     return (size_t)kind < COUNT_OF(names) && names[kind] ? names[kind] : "unknown";
 }

@@ -7,6 +7,7 @@
 
 #include "bench/bench.h"
 #include "cli/doctor.h"
+#include "cli/keeper.h"
 #include "cli/key.h"
 #include "cli/serve.h"
 #include "cli/user.h"
@@ -40,6 +41,8 @@ static const struct command commands[] = {
     { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage,
       NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
+    { "keeper", "keeper OPERATION ...", "Hold keys and anchors on a trusted machine", keeper_main,
+      keeper_usage, NULL },
     { "verify", "verify DATABASE|URL", "Check every page, and the anchor", NULL, NULL, &verify_operation },
     { "backup", "backup DATABASE|URL FILE", "Write an encrypted copy", NULL, NULL, &backup_operation },
     { "restore", "restore FILE DATABASE", "Make a database of a backup", NULL, NULL, &restore_operation },

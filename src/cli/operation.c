@@ -43,10 +43,15 @@ static ss_status open_with(const char *target, const struct client_options *opti
     return SS_OK;
 }
 
+ss_status open_file_with(const char *target, const struct client_options *options, struct client **client)
+{
+    return open_with(target, options, false, client);
+}
+
 ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
                         struct client **client)
 {
-    return open_with(target, &(struct client_options){ .purpose = purpose, .key = *key }, false, client);
+    return open_file_with(target, &(struct client_options){ .purpose = purpose, .key = *key }, client);
 }
 
 ss_status open_target(const struct command_line *line, enum purpose purpose, struct client **client)
@@ -80,4 +85,13 @@ ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_
     if (event_log_add(path, id, &event, &error))
         return report_failure(error.status, "the violation log cannot record this: %s", error.message);
     return SS_OK;
+}
+
+void report_anchor(const struct anchor_choice *anchor)
+{
+    if (anchor->kind == ANCHOR_AT_A_KEEPER)
+        report("Its anchor is at the keeper %s, as '%s'.",
+               fingerprint_format(anchor->keeping.fingerprint).text, anchor->keeping.name);
+    else if (anchor->kind == ANCHOR_IN_A_FILE)
+        report("It has no keeper: its anchor is in SQLSHIELD_HOME.");
 }

@@ -30,6 +30,7 @@ int report_misuse(const struct syntax *syntax, const char *format, ...) __attrib
 /* Opens a file that exists. */
 ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,
                         struct client **client);
+ss_status open_file_with(const char *target, const struct client_options *options, struct client **client);
 /* The same for the first operand, which may also be a URL. */
 ss_status open_target(const struct command_line *line, enum purpose purpose, struct client **client);
 /* The same for work on keys or users. `purpose` is for a file that no server holds. */
@@ -43,3 +44,5 @@ struct second_text {
 struct second_text format_second(int64_t time);
 /* Adds the deliberate restore to the violation log: the database `id` goes on from `commit`. */
 ss_status log_deliberate_restore(const char *path, const uint8_t id[DATABASE_ID_BYTES], uint64_t commit);
+/* Says where a database that has just got a new id has its anchor, if that was chosen. */
+void report_anchor(const struct anchor_choice *anchor);

@@ -2,12 +2,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "arguments/keeper_flags.h"
 #include "cli/copy.h"
 #include "client/shell_word.h"
 #include "host/places.h"
 
 enum {
-    REPLACE
+    REPLACE,
+    KEEPER_FLAGS
 };
 
 /* Logged first, so that no database goes back in time unrecorded. */
@@ -66,11 +68,14 @@ static ss_status give_home_a_key(const char *database, const struct key_source *
     return status;
 }
 
-static ss_status restore_with(struct copy *copy, const struct key_source *key)
+static ss_status restore_with(struct copy *copy, const struct key_source *key,
+                              const struct anchor_choice *anchor)
 {
     struct client *backup = NULL;
     struct key_slots keys;
-    ss_status status = open_database(copy->source, PURPOSE_RESTORE, key, &backup);
+    ss_status status = open_file_with(
+        copy->source, &(struct client_options){ .purpose = PURPOSE_RESTORE, .key = *key, .anchor = *anchor },
+        &backup);
 
     if (status)
         return status;
@@ -78,8 +83,11 @@ static ss_status restore_with(struct copy *copy, const struct key_source *key)
     if (!status)
         status = write_database(copy, backup);
     status = close_database(backup, status);
-    /* An owner who has a key file in hand keeps it out of the home on purpose. */
-    if (status || key->secret->kind == SLOT_KEY_FILE || !misses_its_key_files(&keys))
+    if (!status)
+        report_anchor(anchor);
+    /* An owner who has a key file in hand, or a keeper, keeps keys out of the home on purpose. */
+    if (status || anchor->kind == ANCHOR_AT_A_KEEPER || key->secret->kind == SLOT_KEY_FILE ||
+        !misses_its_key_files(&keys))
         return status;
     return give_home_a_key(copy->destination, key);
 }
@@ -89,14 +97,22 @@ static int restore(const struct command_line *line)
 {
     struct copy copy;
     struct secret secret = { 0 };
+    struct keeper_flags keeper;
+    struct anchor_choice anchor;
     struct ss_error error;
+
+    if (keeper_flags_read(line, KEEPER_FLAGS, &keeper, &anchor, &error))
+        return report_misuse(&restore_operation.syntax, "%s", error.message);
+
     ss_status status = copy_read_line(&copy, line, line->values[REPLACE]);
 
+    if (!status && keeper_flags_remember(&keeper, &error))
+        status = report_error(&error);
     if (!status && access(copy.source, F_OK) == 0 &&
         key_source_read(&line->key, copy.source, false, &secret, &error))
         status = report_error(&error);
     if (!status)
-        status = restore_with(&copy, &(struct key_source){ .secret = &secret });
+        status = restore_with(&copy, &(struct key_source){ .secret = &secret }, &anchor);
     secret_wipe(&secret);
     return exit_status_of(status);
 }
@@ -109,6 +125,10 @@ const struct operation restore_operation = {
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = OWNER_KEY_FLAGS,
-                .flags = { [REPLACE] = { "--replace", "", "Overwrite DATABASE if it exists" } } },
+                .flags = { [REPLACE] = { "--replace", "", "Overwrite DATABASE if it exists" },
+                           KEEPER_URL_FLAG,
+                           KEEPER_KEY_FLAG,
+                           KEEPER_NAME_FLAG,
+                           NO_KEEPER_FLAG } },
     .run = restore,
 };

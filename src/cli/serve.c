@@ -38,6 +38,9 @@ static ss_status take_flags(const struct command_line *line, struct serve_settin
     if (!settings->url_count)
         settings->urls[settings->url_count++] = (struct url){ LINK_TCP, "127.0.0.1", DEFAULT_PORT };
     settings->database.key = line->key;
+    if (settings->owner_count && keeper_flags_are_given(&settings->keeper) && line->key.kind)
+        return ss_fail(error, SS_INVALID,
+                       "with --owner the key is the keeper's, so leave out the flag that names one");
     if (settings->owner_count && backend_identity() && line->key.kind && line->key.kind != SLOT_SEALED)
         return ss_fail(error, SS_INVALID,
                        "with --owner the key is sealed, so leave out the flag that names one");

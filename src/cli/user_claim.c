@@ -5,12 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arguments/keeper_flags.h"
 #include "channel/known_servers.h"
 #include "cli/key.h"
 #include "cli/user.h"
+#include "client/keeper.h"
 
 enum {
-    YES
+    YES,
+    KEEPER_KEY
 };
 
 static void describe_trust(const struct server_info *server)
@@ -28,7 +31,7 @@ static void describe_keys(const struct key_slots *keys)
     report("\nThese open its file:");
     for (const struct key_slot *slot = keys->slots; slot < keys->slots + keys->count; slot++)
         report("key %" PRIu32 " (%s)%s", slot->number, slot_kind_name(slot->kind),
-               slot->kind == SLOT_SEALED ? ""
+               is_unattended(slot->kind) ? ""
                                          : "  Warning: the host has this one, and can read the database.");
 }
 
@@ -48,6 +51,36 @@ static ss_status describe_database(struct client *client)
     }
     free(list.users);
     return report_outcome(client, status);
+}
+
+/* The host chose the keeper too, and one of its own would give it the key. */
+static ss_status check_keeper(struct client *client, const struct keeper_flags *expected)
+{
+    struct keeper_info keeper;
+
+    if (report_outcome(client, client_describe_keeper(client, &keeper)))
+        return client_error(client)->status;
+    if (!*keeper.keeping.name)
+        return expected->has_key ? report_failure(SS_REFUSED, "the database has no keeper, so it was not "
+                                                              "claimed. Its host must make it with --keeper")
+                                 : SS_OK;
+    report("Its keeper is %s, where it is called '%s'.", fingerprint_format(keeper.keeping.fingerprint).text,
+           keeper.keeping.name);
+    if (!expected->has_key)
+        return report_failure(SS_REFUSED,
+                              "a keeper holds the database's key, so name the one that you trust: get its "
+                              "fingerprint from its operator, and add --keeper-key FINGERPRINT");
+    if (memcmp(keeper.keeping.fingerprint, expected->keeping.fingerprint, KEEPER_FINGERPRINT_BYTES) != 0)
+        return report_failure(SS_REFUSED, "that is not the keeper that you named, so the database was not "
+                                          "claimed. Its host must make it anew with yours");
+    if (!keeper.attests && client_server(client)->is_attested)
+        return report_failure(SS_REFUSED,
+                              "the keeper asks this host for no quote, so root there can fetch the key in "
+                              "spite of your policy. The database was not claimed: its host must make it "
+                              "anew, under a name that was allowed without --unattested");
+    if (!keeper.attests)
+        report("Warning: the keeper asks this host for no quote, so root there can fetch the key.");
+    return SS_OK;
 }
 
 static ss_status confirm(void)
@@ -73,7 +106,8 @@ static void pin_claimed(const struct server_info *server)
         report("Warning: the server's key is not remembered: %s", error.message);
 }
 
-static ss_status claim_on(struct client *client, const struct command_line *line)
+static ss_status claim_on(struct client *client, const struct command_line *line,
+                          const struct keeper_flags *keeper)
 {
     struct secret key = { 0 };
 
@@ -85,6 +119,8 @@ static ss_status claim_on(struct client *client, const struct command_line *line
 
     ss_status status = describe_database(client);
 
+    if (!status)
+        status = check_keeper(client, keeper);
     if (!status && !line->values[YES])
         status = confirm();
     if (!status && !(status = report_outcome(client, client_claim(client, &key)))) {
@@ -98,9 +134,13 @@ static ss_status claim_on(struct client *client, const struct command_line *line
 static int claim(const struct command_line *line)
 {
     struct client *client = NULL;
+    struct keeper_flags keeper = { 0 };
+    struct ss_error error;
 
     if (!is_url(line->operands[0]))
         return report_misuse(&user_claim_operation.syntax, "give the server's URL, from your own machine");
+    if (line->values[KEEPER_KEY] && keeper_flags_take_key(&keeper, line->values[KEEPER_KEY], &error))
+        return report_misuse(&user_claim_operation.syntax, "%s", error.message);
 
     struct command_line claiming = *line;
 
@@ -108,7 +148,7 @@ static int claim(const struct command_line *line)
 
     ss_status status = open_target(&claiming, PURPOSE_MANAGE, &client);
 
-    return exit_status_of(status ? status : close_database(client, claim_on(client, line)));
+    return exit_status_of(status ? status : close_database(client, claim_on(client, line, &keeper)));
 }
 
 const struct operation user_claim_operation = {
@@ -119,6 +159,7 @@ const struct operation user_claim_operation = {
                 .least_operands = 1,
                 .most_operands = 1,
                 .takes_login = true,
-                .flags = { [YES] = { "--yes", "", "Confirm without being asked" } } },
+                .flags = { [YES] = { "--yes", "", "Confirm without being asked" },
+                           [KEEPER_KEY] = KEEPER_KEY_FLAG } },
     .run = claim,
 };

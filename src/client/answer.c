@@ -62,7 +62,7 @@ static void read_database(struct reader *items, struct database_info *database)
 static void read_key(const struct client *client, struct reader *items, struct key_slot *slot)
 {
     slot->number = read_u32(items);
-    slot->kind = read_choice(items, SLOT_KEY_FILE, SLOT_SEALED);
+    slot->kind = read_choice(items, SLOT_KEY_FILE, SLOT_KEEPER);
     read_into(items, slot->name, sizeof slot->name);
     slot->added = (int64_t)read_u64(items);
     slot->opened_session = read_u8(items);
@@ -101,6 +101,15 @@ static ss_status write_image(struct reader *items, struct image *image, struct s
     return image->file ? SS_OK : image->sink.take(image->sink.context, bytes, size, error);
 }
 
+static bool copy_string(struct reader *items, struct writer *copy)
+{
+    size_t size = 0;
+    const char *bytes = read_string(items, &size);
+
+    write_bytes(copy, bytes, size);
+    return !copy->failed;
+}
+
 static bool has_place_for(const struct answer *answer, enum reply_item item)
 {
     return (item == ITEM_SESSION && answer->session) || (item == ITEM_DATABASE && answer->database) ||
@@ -108,7 +117,8 @@ static bool has_place_for(const struct answer *answer, enum reply_item item)
            (item == ITEM_USER && answer->users && answer->users->count < USERS_MAX) ||
            (item == ITEM_RECOVERY_KEY && answer->recovery_key) || (item == ITEM_SERVER && answer->served) ||
            ((item == ITEM_PROGRESS || item == ITEM_DAMAGE || item == ITEM_MORE) && answer->verification) ||
-           (item == ITEM_IMAGE && answer->image);
+           (item == ITEM_IMAGE && answer->image) || (item == ITEM_KEEPER && answer->keeper) ||
+           (item == ITEM_NOTES && answer->notes);
 }
 
 /* The item without which a reply cannot be a success; ITEM_END if there is none. */
@@ -144,6 +154,12 @@ static ss_status read_item(struct client *client, enum reply_item item, struct r
         read_into(items, answer->served->server_key, PUBLIC_KEY_BYTES);
         answer->served->awaits_claim = read_u8(items);
         return SS_OK;
+    case ITEM_KEEPER:
+        read_keeping(items, &answer->keeper->keeping);
+        answer->keeper->attests = read_u8(items);
+        return SS_OK;
+    case ITEM_NOTES:
+        return copy_string(items, answer->notes) ? SS_OK : client_out_of_memory(client);
     case ITEM_PROGRESS:
         answer->verification->pages_checked = read_u64(items);
         answer->verification->page_count = read_u64(items);

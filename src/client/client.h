@@ -5,6 +5,7 @@
 #include "client/key_source.h"
 #include "client/login.h"
 #include "common/host_calls.h"
+#include "common/keeping.h"
 #include "common/observing.h"
 #include "common/settings.h"
 #include "common/wire.h"
@@ -22,7 +23,8 @@ struct client_options {
     bool creates;           /* to write or serve, a file that is missing or empty becomes a new database */
     bool opens_file_itself; /* even if a server of this home holds it */
     struct key_source key;  /* with a URL, only a recovery key, for PURPOSE_MANAGE */
-    struct login login;     /* for URLs */
+    struct anchor_choice anchor; /* of a database that is created, adopted or restored */
+    struct login login;          /* for URLs */
 };
 
 /* False for NULL, "" and ":memory:", which stand for a new database in memory. */

@@ -1,6 +1,7 @@
 /* internal.h (untrusted): what the client's files share. */
 #pragma once
 
+#include "client/keeper.h"
 #include "client/maintenance.h"
 #include "link/url.h"
 #include "transport/transport.h"
@@ -38,6 +39,7 @@ struct client {
     char path[PATH_MAX]; /* "" for a database in memory or on a server */
     struct database_info database;
     bool must_close;
+    struct anchor_choice anchor; /* of its opening, for a restore */
     /* The key flags of its opening, for other files. A secret is kept only if it cannot be read again. */
     struct key_source key;
     char key_path[PATH_MAX];
@@ -112,6 +114,8 @@ struct answer {
     struct served *served;
     struct verification *verification;
     struct image *image;
+    struct keeper_info *keeper;
+    struct writer *notes;
 };
 
 /* Sends a request that is not SQL, and reads all of its reply. */

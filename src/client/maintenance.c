@@ -129,6 +129,7 @@ ss_status client_copy(struct client *client, const struct new_file *file, struct
     size_t start = frame_begin(&client->requests, FRAME_COPY);
 
     write_text(&client->requests, file->temporary);
+    write_anchor_choice(&client->requests, &client->anchor);
 
     ss_status status = client_request(client, start, (struct answer){ .database = copy });
 

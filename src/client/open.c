@@ -178,6 +178,7 @@ ss_status client_open(const char *target, const struct client_options *options, 
     if (!opened)
         return ss_fail(error, SS_NOMEM, "out of memory");
     remember_key(opened, &options->key);
+    opened->anchor = options->anchor;
     if (open_database(opened, target, options)) {
         hand_over_failure(opened, error);
         client_close(opened);

@@ -47,7 +47,9 @@ ss_status client_request_file(struct client *client, const char *path, const str
 
     write_text(&client->requests, path);
     write_u8(&client->requests, (uint8_t)purpose);
-    client_write_secret(client, secret, 0);
+    client_write_secret(client, secret, sizeof options->anchor);
+    if (purpose == PURPOSE_CREATE || purpose == PURPOSE_ADOPT)
+        write_anchor_choice(&client->requests, &options->anchor);
     return client_request(client, start, (struct answer){ .database = &client->database });
 }
 

@@ -46,6 +46,8 @@ enum {
     /* Where a file of any format version has its id, in each of its two headers. */
     HEADER_BYTES = 8192,
     HEADER_ID_AT = 20,
+    /* The kind of anchor, the count of key slots and then, with a keeper, its struct keeping. */
+    HEADER_ANCHOR_AT = 50,
 };
 
 #define FILE_MAGIC "sqlshield file\0" /* 16 bytes with its NUL, at the start of a header */

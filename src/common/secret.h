@@ -20,6 +20,7 @@ enum slot_kind {
     SLOT_PASSPHRASE = 2,
     SLOT_RECOVERY = 3,
     SLOT_SEALED = 4,
+    SLOT_KEEPER = 5, /* no request carries it as a secret */
 };
 
 /* A key file and a recovery key are SECRET_KEY_BYTES of randomness, and either kind opens the other's slot.
@@ -29,6 +30,12 @@ struct secret {
     size_t size;
     uint8_t bytes[PASSPHRASE_BYTES_MAX];
 };
+
+/* Whether the host can have it used without an owner. It then only starts a server, verifies and backs up. */
+static inline bool is_unattended(enum slot_kind kind)
+{
+    return kind == SLOT_SEALED || kind == SLOT_KEEPER;
+}
 
 /* The public name by which a key finds its slot, and a slot its key file. False if memory runs out. */
 bool name_key(const uint8_t key[SECRET_KEY_BYTES], uint8_t name[KEY_NAME_BYTES]);

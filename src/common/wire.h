@@ -36,6 +36,8 @@ enum frame_type {
     FRAME_CLAIM = 23,
     FRAME_READ_BACKUP = 24,
     FRAME_SERVE = 25,
+    FRAME_DESCRIBE_KEEPER = 26,
+    FRAME_LIST_KEEPER_NOTES = 27,
     FRAME_REPLY = 128,
     FRAME_GOODBYE = 129,
 };
@@ -59,6 +61,8 @@ enum reply_item {
     ITEM_USER = 14,
     ITEM_RECOVERY_KEY = 15,
     ITEM_SERVER = 16,
+    ITEM_KEEPER = 17,
+    ITEM_NOTES = 18,
 };
 
 /* What a file is opened for. Each allows its own requests. */

@@ -307,6 +307,22 @@ ss_status event_log_read(const char *path, int64_t since, struct event_list *lis
     return status;
 }
 
+void event_log_head(uint8_t digest[EVENT_DIGEST_BYTES])
+{
+    char folder[PATH_MAX];
+    struct event_chain chain;
+    struct ss_error unreported;
+    int lock = home_path("logs", folder, &unreported) ? -1 : lock_folder(folder, LOCK_SH);
+
+    memset(digest, 0, EVENT_DIGEST_BYTES);
+    if (lock < 0)
+        return;
+    if (!event_chain_load(&chain, folder, "violations", &unreported))
+        memcpy(digest, chain.tip, EVENT_DIGEST_BYTES);
+    event_list_free(&chain.list);
+    close(lock);
+}
+
 /* Following */
 
 /* The search starts at `index`, where the entry nearly always is. */

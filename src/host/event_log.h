@@ -39,6 +39,9 @@ ss_status event_log_add(const char *path, const uint8_t id[DATABASE_ID_BYTES], c
 ss_status event_log_read(const char *path, int64_t since, struct event_list *list, struct ss_error *error);
 void event_list_free(struct event_list *list);
 
+/* The digest of the last entry in the home's own log. Zeroes if it has none, or cannot be read. */
+void event_log_head(uint8_t digest[EVENT_DIGEST_BYTES]);
+
 /* Visits those entries, then each that is added or whose count grows, until `visit` returns false or the
  * chain breaks. `entry` is NULL before each pause, which comes a few times a second: the time to flush, or to
  * stop. */

@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
+
+#include "host/disk.h"
 
 static void do_nothing(int signal_number)
 {
@@ -31,4 +34,21 @@ void host_harden_process(void)
 {
     forbid_core_dumps();
     survive_the_file_size_limit();
+}
+
+ss_status catch_stop_signals(int *descriptor, struct ss_error *error)
+{
+    struct sigaction hang_up;
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaddset(&signals, SIGHUP);
+    signal(SIGPIPE, SIG_IGN);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    if ((*descriptor = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
+        return disk_fail(error, "wait for", "signals");
+    return SS_OK;
 }

@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     KEEPALIVE_IDLE_SECONDS = 60,
@@ -71,4 +72,35 @@ void network_tune(int tcp_socket)
 bool is_transient(int reason)
 {
     return reason == EAGAIN || reason == EINTR;
+}
+
+/* Leaves the address that it got in place of the one that it asked for. */
+static int listen_at(struct addrinfo *address)
+{
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), on = 1;
+
+    if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0 &&
+        getsockname(listener, address->ai_addr, &address->ai_addrlen) == 0)
+        return listener;
+
+    int reason = errno;
+    if (listener >= 0)
+        close(listener);
+    errno = reason;
+    return -1;
+}
+
+ss_status network_listen(struct url *address, const char *action, int *listener, struct ss_error *error)
+{
+    struct addrinfo *found = NULL;
+
+    if (network_resolve(address, &found, error))
+        return error->status;
+    if ((*listener = listen_at(found)) < 0)
+        ss_fail(error, SS_HOST, "cannot %s on port %u of %s: %s", action, address->port, address->host,
+                strerror(errno));
+    address->port = ntohs(*network_port(found->ai_addr));
+    freeaddrinfo(found);
+    return *listener < 0 ? SS_HOST : SS_OK;
 }

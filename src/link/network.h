@@ -16,3 +16,5 @@ void network_describe(struct sockaddr *address, char text[PEER_BYTES]);
 void network_tune(int tcp_socket);
 /* Whether a call that set this errno is worth repeating later. */
 bool is_transient(int reason);
+/* A TCP listener that does not block. Port 0 becomes the one that was chosen. `action` words a failure. */
+ss_status network_listen(struct url *address, const char *action, int *listener, struct ss_error *error);

@@ -125,30 +125,3 @@ void endpoint_run(int listener, struct hub *hub, int stop)
     for (size_t i = 0; i < SCRAPERS_MAX; i++)
         hang_up(&endpoint, i);
 }
-
-/* Leaves the address that it got in place of the one that it asked for. */
-static int listen_at(struct addrinfo *address)
-{
-    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), on = 1;
-
-    if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0 &&
-        getsockname(listener, address->ai_addr, &address->ai_addrlen) == 0)
-        return listener;
-    close_quietly(listener);
-    return -1;
-}
-
-ss_status endpoint_listen(struct url *address, int *listener, struct ss_error *error)
-{
-    struct addrinfo *found = NULL;
-
-    if (network_resolve(address, &found, error))
-        return error->status;
-    if ((*listener = listen_at(found)) < 0)
-        ss_fail(error, SS_HOST, "cannot offer metrics on port %u of %s: %s", address->port, address->host,
-                strerror(errno));
-    address->port = ntohs(*network_port(found->ai_addr));
-    freeaddrinfo(found);
-    return *listener < 0 ? SS_HOST : SS_OK;
-}

@@ -4,7 +4,5 @@
 
 #include "hub/hub.h"
 
-/* Port 0 becomes the one that was chosen. */
-ss_status endpoint_listen(struct url *address, int *listener, struct ss_error *error);
 /* Returns once `stop` can be read. `listener` may be -1. */
 void endpoint_run(int listener, struct hub *hub, int stop);

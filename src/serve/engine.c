@@ -43,11 +43,23 @@ static bool work(struct hub_engine *engine, struct shift shift)
     return wants_settling;
 }
 
+/* Once for each outage. Only the settling thread comes here. */
+static void report_reach(struct enclave_engine *engine, const char *trouble)
+{
+    if (*trouble && !engine->lacks_keeper)
+        report("Warning: every request is refused for now, because %s", trouble);
+    else if (!*trouble && engine->lacks_keeper)
+        report("The keeper answers again.");
+    engine->lacks_keeper = *trouble;
+}
+
 static void settle(struct hub_engine *engine, bool is_tick)
 {
     char text[SS_MESSAGE_MAX] = "";
     ss_status status = ECALL(IMAGE_PRODUCT, ecall_server_settle, is_tick, text, sizeof text);
 
+    if (!status)
+        report_reach((struct enclave_engine *)engine, text);
     check_running((struct enclave_engine *)engine, status, text);
 }
 

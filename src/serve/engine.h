@@ -7,6 +7,7 @@
 struct enclave_engine {
     struct hub_engine engine;
     _Atomic ss_status failure; /* the first */
+    bool lacks_keeper;
 };
 
 /* Once a database has been handed over. Any failure of the running engine but a violation sends the process a

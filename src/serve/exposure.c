@@ -45,21 +45,33 @@ static void warn_of_keys(const struct handover *handover)
                "  Fix: have an owner elsewhere run `sqlshield user remove` on it, and delete it.");
 }
 
+static void tell_of_keeper(const struct keeper_info *keeper)
+{
+    report("Its anchor is at the keeper %s, as '%s'.", fingerprint_format(keeper->keeping.fingerprint).text,
+           keeper->keeping.name);
+    if (!keeper->attests)
+        report("Warning: root on this host can fetch the database's key from the keeper, which asks it for "
+               "no quote.\n"
+               "  Fix: on SGX hardware, use a name that was allowed without --unattested.");
+}
+
 static void warn_of_rollback(void)
 {
     char home[PATH_MAX] = "SQLSHIELD_HOME";
     struct ss_error ignored;
 
     home_path("", home, &ignored);
-    report(
-        "Warning: root on this host can roll the database back: its anchor is a file in %s\n"
-        "  Fix: keep SQLSHIELD_HOME on storage that an attacker does not control. That does not stop root.",
-        home);
+    report("Warning: root on this host can roll the database back: its anchor is a file in %s\n"
+           "  Fix: give it a keeper on a machine that you trust, with `sqlshield keeper attach`.",
+           home);
 }
 
 void warn_of_exposure(const struct handover *handover)
 {
     warn_of_memory();
     warn_of_keys(handover);
-    warn_of_rollback();
+    if (*handover->keeper.keeping.name)
+        tell_of_keeper(&handover->keeper);
+    else
+        warn_of_rollback();
 }

@@ -1,6 +1,7 @@
 #include "serve/handover.h"
 
 #include <pwd.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "host/about.h"
@@ -21,7 +22,7 @@ static ss_status open_with_any_key(const char *database, struct client_options o
     struct ss_error second;
     ss_status status = client_open(database, &options, client, error);
 
-    if (status != SS_REFUSED || options.key.kind != SLOT_NONE || !can_seal())
+    if (status != SS_REFUSED || options.key.kind != SLOT_NONE || !can_seal() || is_missing_or_empty(database))
         return status;
     options.key.kind = SLOT_SEALED;
     options.creates = false;
@@ -56,6 +57,33 @@ static void remove_unsealed(const char *database, const uint8_t id[DATABASE_ID_B
     expect_no_database(database, &ignored);
 }
 
+/* The flags make a new database's keeper. Of one that exists they can only tell the address. */
+static ss_status find_keeper(const char *database, struct keeper_flags flags, struct anchor_choice *anchor,
+                             struct ss_error *error)
+{
+    struct keeping own;
+
+    if (!keeper_flags_are_given(&flags))
+        return SS_OK;
+    if (is_missing_or_empty(database))
+        return keeper_flags_choose(&flags, anchor, error) ? error->status
+                                                          : keeper_flags_remember(&flags, error);
+    if (!keeping_of_file(database, &own))
+        return ss_fail(error, SS_INVALID,
+                       "%.700s has no keeper: an owner gives it one with `sqlshield keeper attach`",
+                       database);
+    if (!flags.has_key)
+        memcpy(flags.keeping.fingerprint, own.fingerprint, sizeof own.fingerprint);
+    if (!*flags.keeping.name)
+        memcpy(flags.keeping.name, own.name, sizeof own.name);
+    if (!is_same_keeping(&flags.keeping, &own))
+        return ss_fail(error, SS_REFUSED,
+                       "%.600s is '%s' at the keeper %s, and no flag changes that: an owner can, with "
+                       "`sqlshield keeper attach`",
+                       database, own.name, fingerprint_format(own.fingerprint).text);
+    return keeper_flags_remember(&flags, error);
+}
+
 static ss_status find_own_user(struct user_info *owner, struct ss_error *error)
 {
     const struct passwd *account = getpwuid(geteuid());
@@ -70,12 +98,13 @@ static ss_status note_keys(struct client *client, struct handover *handover)
 {
     struct key_slots keys;
 
-    if (report_outcome(client, client_list_keys(client, &keys)))
+    if (report_outcome(client, client_list_keys(client, &keys)) ||
+        report_outcome(client, client_describe_keeper(client, &handover->keeper)))
         return client_error(client)->status;
     for (const struct key_slot *slot = keys.slots; slot < keys.slots + keys.count; slot++) {
         char path[PATH_MAX];
 
-        handover->was_unsealed |= slot->opened_session && slot->kind == SLOT_SEALED;
+        handover->was_unsealed |= slot->opened_session && is_unattended(slot->kind);
         if (home_holds_key(slot, path))
             format_path(handover->home_key, "%s", path);
     }
@@ -99,8 +128,9 @@ static ss_status request_serving(struct client *client, const struct serve_setti
         return report_error(&error);
     if (report_outcome(client, client_serve(client, &request, &handover->served)))
         return client_error(client)->status;
-    if (settings->owner_count && handover->served.awaits_claim && can_seal())
-        handover->home_key[0] = '\0'; /* its only slot is sealed now */
+    if (settings->owner_count && handover->served.awaits_claim &&
+        (can_seal() || *handover->keeper.keeping.name))
+        handover->home_key[0] = '\0'; /* its only slot is sealed now, or the keeper's */
     else if (settings->database.key.kind != SLOT_SEALED)
         handover->given_secret = settings->database.key.kind;
     return SS_OK;
@@ -109,18 +139,22 @@ static ss_status request_serving(struct client *client, const struct serve_setti
 ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover)
 {
     bool is_for_absent_owners = settings->owner_count && is_missing_or_empty(database);
-    bool is_throwaway = is_for_absent_owners && can_seal();
+    bool names_keeper = keeper_flags_are_given(&settings->keeper);
+    bool is_throwaway = is_for_absent_owners && (can_seal() || names_keeper);
+    struct client_options options = settings->database;
     struct client *client = NULL;
     struct ss_error error;
 
     if (check_file_name(database, &error) || check_not_served(database, "serve", &error) ||
-        (is_throwaway ? create_under_throwaway_key : open_with_any_key)(database, settings->database, &client,
-                                                                        &error))
+        find_keeper(database, settings->keeper, &options.anchor, &error) ||
+        (is_throwaway ? create_under_throwaway_key : open_with_any_key)(database, options, &client, &error))
         return report_error(&error);
     if (is_for_absent_owners) {
         client_take_notice(client); /* its advice is for an owner who is here */
-        report(is_throwaway ? "Created %s. Its key is made in the enclave, and sealed."
-                            : "Created %s. Warning: this back end cannot seal, so its key is on this host.",
+        report(names_keeper
+                   ? "Created %s. Its key is made in the enclave, and only the keeper's slot opens it."
+               : is_throwaway ? "Created %s. Its key is made in the enclave, and sealed."
+                              : "Created %s. Warning: this back end cannot seal, so its key is on this host.",
                database);
     }
     report_notice(client);
@@ -129,7 +163,7 @@ ss_status hand_over(const char *database, const struct serve_settings *settings,
                            ? report_error(&error)
                            : request_serving(client, settings, handover);
 
-    if (status && is_throwaway)
+    if (status && is_throwaway && !names_keeper)
         remove_unsealed(database, client_database(client)->id, client_path(client));
     return close_database(client, status);
 }

@@ -1,16 +1,16 @@
 #include "serve/server.h"
 
 #include <openssl/rand.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "channel/known_servers.h"
 #include "common/exit_status.h"
 #include "host/disk.h"
+#include "host/process.h"
 #include "host/thread.h"
+#include "link/network.h"
 #include "serve/endpoint.h"
 #include "serve/engine.h"
 #include "serve/exposure.h"
@@ -32,24 +32,6 @@ struct server {
     int stop_signals, metrics_listener;
 };
 
-/* Before there is a second thread. SIGHUP is left alone under nohup. */
-static ss_status catch_stop_signals(struct server *server, struct ss_error *error)
-{
-    struct sigaction hang_up;
-    sigset_t signals;
-
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
-        sigaddset(&signals, SIGHUP);
-    signal(SIGPIPE, SIG_IGN);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    if ((server->stop_signals = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
-        return disk_fail(error, "wait for", "signals");
-    return SS_OK;
-}
-
 /* For the clients that name the file. */
 static ss_status listen_privately(struct server *server, struct ss_error *error)
 {
@@ -70,7 +52,8 @@ static ss_status listen_everywhere(struct server *server, struct ss_error *error
             return error->status;
     }
     server->metrics = server->settings->metrics;
-    if (server->metrics.host[0] && endpoint_listen(&server->metrics, &server->metrics_listener, error))
+    if (server->metrics.host[0] &&
+        network_listen(&server->metrics, "offer metrics", &server->metrics_listener, error))
         return error->status;
     return listen_privately(server, error);
 }
@@ -184,7 +167,7 @@ static ss_status start_and_run(struct server *server)
 
     if (!fingerprint_of(server->handover.served.server_key, server->fingerprint))
         return report_no_memory();
-    if (catch_stop_signals(server, &error) || hub_create(&hub_settings, &server->hub, &error))
+    if (catch_stop_signals(&server->stop_signals, &error) || hub_create(&hub_settings, &server->hub, &error))
         return report_error(&error);
 
     ss_status status = engine_start(&server->engine, hub_board(server->hub));

@@ -123,6 +123,21 @@ static ss_status take_owner(struct serve_settings *settings, const char *value, 
     return SS_OK;
 }
 
+static ss_status take_keeper(struct serve_settings *settings, const char *value, struct ss_error *error)
+{
+    return keeper_urls_add(&settings->keeper.urls, value, error);
+}
+
+static ss_status take_keeper_key(struct serve_settings *settings, const char *value, struct ss_error *error)
+{
+    return keeper_flags_take_key(&settings->keeper, value, error);
+}
+
+static ss_status take_keeper_name(struct serve_settings *settings, const char *value, struct ss_error *error)
+{
+    return keeper_flags_take_name(&settings->keeper, value, error);
+}
+
 static ss_status take_ecall(struct serve_settings *settings, const char *value, struct ss_error *error)
 {
     settings->enters_for_each = true;
@@ -190,6 +205,9 @@ const struct serve_setting serve_setting_table[SERVE_SETTING_COUNT] = {
     { { "--owner", "[NAME=]PUBLIC_KEY", "Make DATABASE for this absent owner; may be repeated" },
       take_owner,
       .may_repeat = true },
+    { KEEPER_URL_FLAG, take_keeper, .may_repeat = true },
+    { KEEPER_KEY_FLAG, .take = take_keeper_key },
+    { KEEPER_NAME_FLAG, .take = take_keeper_name },
     { { "--metrics", "HOST:PORT", "Offer counters to Prometheus" }, .take = take_metrics },
     { { "--workers", "N", "Threads that run SQL (the cores + 2, from 4 to 8)" }, .take = take_workers },
     { { "--ecall", "", "Enter the enclave for each request, for comparison" }, .take = take_ecall },

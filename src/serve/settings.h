@@ -2,14 +2,14 @@
  * help. */
 #pragma once
 
-#include "arguments/flags.h"
+#include "arguments/keeper_flags.h"
 #include "client/users.h"
 #include "link/url.h"
 
 enum {
     LISTEN_URLS_MAX = 15,
     FIRST_OWNERS_MAX = 16,
-    SERVE_SETTING_COUNT = 14
+    SERVE_SETTING_COUNT = 17
 };
 
 struct serve_settings {
@@ -21,6 +21,7 @@ struct serve_settings {
     struct url metrics; /* its host is "" if there are to be none */
     struct user_info owners[FIRST_OWNERS_MAX];
     size_t owner_count;
+    struct keeper_flags keeper;
 };
 
 struct serve_setting {

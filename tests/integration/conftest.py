@@ -1,4 +1,5 @@
 import pytest
+from keepers import Keeper, tapping
 
 
 @pytest.fixture(autouse=True)
@@ -12,3 +13,15 @@ def site(shared_site):
     """The server that a module's `shared_site` keeps, for one test."""
     with shared_site.borrowed():
         yield shared_site
+
+
+@pytest.fixture
+def keeper():
+    with Keeper() as running:
+        yield running
+
+
+@pytest.fixture
+def tap(keeper):
+    with tapping(keeper.url) as running:
+        yield running

@@ -1,4 +1,4 @@
-"""Starts and stops `sqlshield serve`."""
+"""Starts and stops `sqlshield serve`, and other commands that listen."""
 
 import os
 import re
@@ -27,17 +27,17 @@ def wait_until(condition):
     return value
 
 
-class Server:
+class Daemon:
     """Ready once made. As a context it is stopped at the end, and must then exit with status 0.
 
     `listen` is a URL or a list of them; with an empty list, a configuration file must name `url_count`.
     """
 
-    def __init__(self, database, *flags, listen="tcp://127.0.0.1:0", url_count=1, binary=BINARY, env=None):
+    def __init__(self, args, listen, url_count=1, binary=BINARY, env=None):
         urls = [listen] if isinstance(listen, str) else listen
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [binary, "serve", database, *map(str, flags), *(f"--listen={url}" for url in urls)],
+            [binary, *map(str, args), *(f"--listen={url}" for url in urls)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self.errors,
@@ -50,7 +50,7 @@ class Server:
             raise AssertionError(f"the server did not start: {lines} {self.log()}")
         self.urls = [line.split()[-1] for line in lines]
         self.url = self.urls[0]
-        self.fingerprint = re.search(r"The server's key is (\S+)", self.log())[1]
+        self.fingerprint = re.search(r"The \w+'s key is (\S+)", self.log())[1]
 
     def log(self):
         """Its standard error so far."""
@@ -77,3 +77,8 @@ class Server:
         if failure:
             print(self.log())
         assert failure or not was_running or status == 0, f"status {status}: {self.log()}"
+
+
+class Server(Daemon):
+    def __init__(self, database, *flags, listen="tcp://127.0.0.1:0", **options):
+        super().__init__(["serve", database, *flags], listen, **options)

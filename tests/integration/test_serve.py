@@ -219,7 +219,7 @@ def test_the_example_and_the_manual_have_every_setting():
     manual = (ROOT / "man/sqlshield.ini.5").read_text().replace("\\-", "-")
     assert set(re.findall(r"^;?([a-z-]+) = ", example, re.M)) == settings
     assert set(re.findall(r'^\.T[PQ]\n\.B[IR] (\S+) " = ', manual, re.M)) == settings
-    Path("s.ini").write_text(re.sub(r"^;(?=[a-z])(?!owner)", "", example, flags=re.M))
+    Path("s.ini").write_text(re.sub(r"^;(?=[a-z])(?!owner|keeper-key)", "", example, flags=re.M))
     assert "database in memory" in fails(ERROR, "serve", ":memory:", "--config", "s.ini")
 
 

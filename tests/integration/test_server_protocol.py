@@ -302,7 +302,7 @@ def test_a_cancelled_fetch_undoes_a_write_that_has_rows_left(owner):
 def test_a_malformed_request_gets_an_error_and_the_session_goes_on(owner):
     insert = owner.prepare("INSERT INTO t VALUES (?)")
     for request in [
-        *(frame(kind) for kind in (0, 26, 127, 128, 129, 255)),
+        *(frame(kind) for kind in (0, 126, 127, 128, 129, 255)),
         frame(Request.PREPARE),
         frame(Request.PREPARE, string("SELECT 1"), b"x"),
         frame(Request.PREPARE, string("SELECT 1")[:-1], b"x"),

@@ -35,7 +35,8 @@ ss_status tool_verify(const char *path)
 {
     struct user *tool = &world.tool;
     struct verification verification = { 0 };
-    struct database_settings settings = { NULL, WARM_SIZE_MIN, verification_watch(&verification) };
+    struct database_settings settings = { .warm_size = WARM_SIZE_MIN,
+                                          .watch = verification_watch(&verification) };
     struct writer report = { 0 };
     const char *notice = NULL;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "client/keeper.h"
 #include "client/local_server.h"
 #include "client/maintenance.h"
 #include "client/passphrase.h"
@@ -32,6 +33,7 @@ ss_status contact_open(struct model *model, struct ss_error *error)
 {
     struct target *target = &model->target;
     struct client *client = NULL;
+    struct keeper_info keeper;
     struct key_slots keys;
 
     target->is_file = target->name && !is_url(target->name);
@@ -41,6 +43,8 @@ ss_status contact_open(struct model *model, struct ss_error *error)
     model->query.client = client;
     model->query.wants_schema = true;
     target->is_read_only = client_database(client) && client_database(client)->read_only;
+    target->has_keeper =
+        client_database(client) && !client_describe_keeper(client, &keeper) && *keeper.keeping.name;
     if ((target->is_served = client_server(client))) {
         model->contact.server = *client_server(client);
         model->sessions.own[0] = (int64_t)client_server(client)->session_id;

@@ -14,7 +14,7 @@ struct target {
     struct client_options options;
     char password[PASSPHRASE_BYTES_MAX + 1];
     bool is_served, is_file, is_read_only;
-    bool has_key_at_home;
+    bool has_key_at_home, has_keeper;
 };
 
 enum reach {

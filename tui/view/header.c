@@ -14,6 +14,8 @@ enum {
 
 static const char *anchor_of(const struct target *target)
 {
+    if (target->has_keeper)
+        return "anchor at a keeper";
     if (target->is_served)
         return "anchor on its host";
     if (!target->name)
