@@ -72,5 +72,8 @@ const struct suite suites[] = {
       .kind = SUITE_SERVER,
       .transports = server_transports,
       .summary = "point selects from a server, beside SQLite without TLS and PostgreSQL" },
+    { .name = "keeper",
+      .kind = SUITE_KEEPER,
+      .summary = "commits and selects through a keeper, beside a file anchor" },
     { 0 },
 };

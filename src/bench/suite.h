@@ -31,6 +31,7 @@ enum suite_kind {
     SUITE_SERVER,
     SUITE_OLTP,
     SUITE_TPCH,
+    SUITE_KEEPER,
     SUITE_KINDS
 };
 

@@ -62,7 +62,8 @@ static struct options options_of(enum field which)
         return transport_options();
     if (which == FIELD_SUITE) {
         options = (struct options){ .label = "Suite", .cursor = (size_t)(choice.suite - suites) };
-        for (; suites[options.count].name; options.count++)
+        /* The keeper's comes last, and has no native to draw its bars against. */
+        for (; suites[options.count].name && suites[options.count].kind != SUITE_KEEPER; options.count++)
             options.names[options.count] = suites[options.count].name;
     }
     for (unsigned id = ENGINE_VANILLA; id < ENGINE_COUNT && options.are_switches; id++)

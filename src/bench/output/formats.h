@@ -6,8 +6,8 @@
 /* A column that no row has a value for is left out, and so is its room. */
 struct table_column {
     const char *title, *key; /* a list of them ends with zeroes */
+    double scale;            /* by which a number is multiplied; 0 for none */
     int decimals;
-    double scale; /* by which a number is multiplied; 0 for none */
     bool is_size; /* in bytes */
     bool has_bar; /* one column's values are also drawn, after the last column */
 };

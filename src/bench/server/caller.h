@@ -24,6 +24,8 @@ struct caller {
 typedef ss_status caller_opener(const char *url, struct caller **caller, struct ss_error *error);
 
 caller_opener caller_open_sqlshield, caller_open_native;
+/* A caller of sqlshield whose look-up also adds 1 to the row's column n, in a commit of its own. */
+caller_opener caller_open_writer;
 /* libpq's PG* variables say where the server is. It has to use TLS. */
 caller_opener caller_open_postgres;
 

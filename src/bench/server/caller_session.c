@@ -9,6 +9,7 @@
 struct session_caller {
     struct caller caller;
     struct client *client;
+    const char *lookup_sql;
     struct statement *lookup;
 };
 
@@ -41,8 +42,8 @@ static ss_status load(struct caller *caller, unsigned rows, struct ss_error *err
 
 static ss_status look_up(struct caller *base, uint32_t key, const char **value, struct ss_error *error)
 {
-    static const char sql[] = "SELECT v FROM " LOOKUP_TABLE " WHERE k = ?";
     struct session_caller *caller = (struct session_caller *)base;
+    const char *sql = caller->lookup_sql;
     const struct value *row = NULL;
     ss_status status =
         caller->lookup ? SS_OK : client_prepare(caller->client, sql, strlen(sql), &caller->lookup, NULL);
@@ -73,7 +74,9 @@ static ss_status adopt_client(struct client *client, struct caller **caller, str
         client_close(client);
         return ss_fail(error, SS_NOMEM, "out of memory");
     }
-    *made = (struct session_caller){ .caller = { run, load, look_up, hang_up }, .client = client };
+    *made = (struct session_caller){ .caller = { run, load, look_up, hang_up },
+                                     .client = client,
+                                     .lookup_sql = "SELECT v FROM " LOOKUP_TABLE " WHERE k = ?" };
     *caller = &made->caller;
     return SS_OK;
 }
@@ -85,6 +88,16 @@ ss_status caller_open_sqlshield(const char *url, struct caller **caller, struct 
     return client_open(url, &(struct client_options){ 0 }, &client, error)
                ? error->status
                : adopt_client(client, caller, error);
+}
+
+ss_status caller_open_writer(const char *url, struct caller **caller, struct ss_error *error)
+{
+    ss_status status = caller_open_sqlshield(url, caller, error);
+
+    if (!status)
+        ((struct session_caller *)*caller)->lookup_sql =
+            "UPDATE " LOOKUP_TABLE " SET n = n + 1 WHERE k = ? RETURNING v";
+    return status;
 }
 
 ss_status caller_open_native(const char *url, struct caller **caller, struct ss_error *error)

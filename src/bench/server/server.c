@@ -75,10 +75,10 @@ static ss_status set_up(struct meet *meet, const char *folder, struct ss_error *
 {
     for (enum station_kind kind = 0; kind < STATION_COUNT; kind++) {
         char path[PATH_MAX];
-        struct station_plan plan = { path,
-                                     kind == STATION_NATIVE,
-                                     { STATION_TCP, STATION_SHM },
-                                     { kind == STATION_ECALL ? "--ecall" : NULL } };
+        struct station_plan plan = { .path = path,
+                                     .is_native = kind == STATION_NATIVE,
+                                     .urls = { STATION_TCP, STATION_SHM },
+                                     .flags = { kind == STATION_ECALL ? "--ecall" : NULL } };
 
         if (!format_path(path, "%s/%d.db", folder, (int)kind))
             return disk_fail(error, "make a database in", folder);

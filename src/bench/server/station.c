@@ -55,6 +55,11 @@ static _Noreturn void become_station(struct station_plan plan)
     size_t count = 5;
     char shm[URL_BYTES];
 
+    if (plan.is_keeper) {
+        arguments[1] = "keeper";
+        arguments[2] = "serve";
+        count = 3;
+    }
     snprintf(shm, sizeof shm, STATION_SHM "sqlshield-bench-%d", (int)getpid());
     for (size_t i = 0; i < count_urls(&plan); i++) {
         plan.urls[i] = strcmp(plan.urls[i], STATION_SHM) == 0 ? shm : plan.urls[i];

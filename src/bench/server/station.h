@@ -12,7 +12,7 @@
 
 enum {
     STATION_URLS_MAX = 2,
-    STATION_FLAGS_MAX = 2
+    STATION_FLAGS_MAX = 3
 };
 
 /* NULL may end either list early. */
@@ -21,6 +21,7 @@ struct station_plan {
     bool is_native;
     const char *urls[STATION_URLS_MAX];
     const char *flags[STATION_FLAGS_MAX]; /* for `sqlshield serve` */
+    bool is_keeper;                       /* `sqlshield keeper serve`, for which the path is only a name */
 };
 
 struct station {
