@@ -13,7 +13,7 @@ enum {
 
 struct store *vme_store(const struct vme_file *file)
 {
-    return file->pages.store;
+    return file->store;
 }
 
 static struct ss_error *failure_of(const struct vme_file *file)

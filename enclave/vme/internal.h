@@ -19,6 +19,7 @@ struct version {
 
 struct vme_file {
     struct vme *vme;
+    struct store *store;           /* read without the lock, so not from `pages`, which is cleared whole */
     struct vme_file *next, **link; /* in the VME's list */
     struct tree pages;             /* the latest bytes, committed or not; zero past `size` */
     uint64_t size;

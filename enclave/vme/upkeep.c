@@ -10,7 +10,7 @@ static ss_status create_in(struct vme *vme, struct store *store, struct vme_file
     ss_status status = vme_file_create(vme, "the database", file);
 
     if (!status)
-        (*file)->pages.store = (*file)->committed->replaced.store = store;
+        (*file)->store = (*file)->pages.store = (*file)->committed->replaced.store = store;
     return status;
 }
 

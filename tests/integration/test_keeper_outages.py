@@ -3,6 +3,7 @@
 import itertools
 import ssl
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -168,7 +169,8 @@ def test_a_move_that_arrives_after_its_process_has_ended_is_void(keeper, tap):
 class Load:
     """Writers who insert numbers that are never repeated, and connect again after any failure."""
 
-    def __init__(self, ward, server):
+    def __init__(self, ward, server, padding):
+        self.insert = f"INSERT INTO t VALUES (?1, zeroblob(?1 % 7 * {padding}))"
         self.ward, self.server, self.is_over = ward, server, threading.Event()
         self.numbers, self.acknowledged, self.denied = itertools.count(), set(), set()
 
@@ -178,7 +180,7 @@ class Load:
                 with self.ward.session(self.server) as session:
                     session.run(BE_PATIENT)
                     while not self.is_over.is_set():
-                        reply = session.attempt("INSERT INTO t VALUES (?)", number := next(self.numbers))
+                        reply = session.attempt(self.insert, number := next(self.numbers))
                         (self.denied if reply.status else self.acknowledged).add(number)
                         reply.checked()
             except Failure as failure:
@@ -189,7 +191,8 @@ class Load:
 
     def await_progress(self):
         goal = len(self.acknowledged) + 200
-        wait_until(lambda: len(self.acknowledged) >= goal)
+        wait_until(lambda: len(self.acknowledged) >= goal or self.server.process.poll() is not None)
+        assert self.server.process.poll() is None
 
     def run(self, *mishaps):
         with ThreadPoolExecutor(WRITERS) as pool:
@@ -210,14 +213,16 @@ class Load:
         assert self.acknowledged <= set(stored) and not self.denied & set(stored)
 
 
-def survive(keeper, *mishaps):
+def survive(keeper, *mishaps, padding=0):
     ward = Ward(keeper)
     server = ward.host.serve()
-    load = Load(ward, server)
+    ward.sql(server, "ALTER TABLE t ADD COLUMN padding")
+    load = Load(ward, server, padding)
     try:
         load.run(*mishaps)
     finally:
         server.kill()
+        print(server.log())
     with ward.host.serve() as server:
         load.check(server)
     assert_no_alarm(ward.host, keeper)
@@ -229,6 +234,15 @@ def test_a_keeper_that_is_killed_under_load_loses_nothing(keeper):
         keeper.start()
 
     survive(keeper, restart, restart, restart)
+
+
+def test_a_long_outage_among_checkpoints_loses_nothing(keeper):
+    def stay_away():
+        keeper.daemon.kill()
+        time.sleep(6)
+        keeper.start()
+
+    survive(keeper, stay_away, stay_away, padding=100_000)
 
 
 def test_etcd_loses_nothing_when_a_member_is_killed_under_load():
