@@ -43,8 +43,8 @@ ss_status user_create(struct user *user, const char *name, enum role role, struc
     if (!is_name(name))
         return ss_fail(error, SS_INVALID, "a user's name is 1 to %d letters, digits, and any of _ . @ -",
                        USER_NAME_BYTES_MAX);
-    if (role < ROLE_READER || role > ROLE_OWNER)
-        return ss_fail(error, SS_INVALID, "a role is owner, writer or reader");
+    if (role < ROLE_READER || role > ROLE_LAST)
+        return ss_fail(error, SS_INVALID, "a role is owner, writer, reader or member");
     memcpy(user->name, name, strlen(name));
     if (credential.kind == CREDENTIAL_KEY && credential.size == PUBLIC_KEY_BYTES) {
         memcpy(user->verifier, credential.bytes, PUBLIC_KEY_BYTES);
@@ -89,7 +89,7 @@ struct user read_user(struct reader *reader)
     read_into(reader, user.salt, sizeof user.salt);
     user.rounds = read_u32(reader);
     user.added = read_u64(reader);
-    reader->failed |= !is_name(name) || user.role < ROLE_READER || user.role > ROLE_OWNER;
+    reader->failed |= !is_name(name) || user.role < ROLE_READER || user.role > ROLE_LAST;
     if (!reader->failed)
         memcpy(user.name, name, strlen(name));
     return user;

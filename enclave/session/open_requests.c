@@ -97,6 +97,8 @@ ss_status session_start_sql(struct session *session, struct ss_error *error)
 
     ss_status status =
         connection_open_shared(&session->connection, session->database, session->cancel, sharing, error);
+    if (!status)
+        status = session_act_as_user(session, error);
     if (!status && register_visits(session->connection.db, visit))
         status = explain_no_heap(error);
     if (!status && !visit)

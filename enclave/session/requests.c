@@ -89,7 +89,7 @@ enum {
 /* Who may ask: a session within this process, and a server's by its role. */
 #define BY(role) (1U << (role))
 enum {
-    LOCAL = BY(ROLE_OWNER + 1),
+    LOCAL = BY(ROLE_LAST + 1),
     OWNERS = BY(ROLE_OWNER) | LOCAL,
     USER_ADMINISTRATORS = OWNERS | BY(ROLE_NONE),
     REMOTE = LOCAL - 1,
@@ -159,6 +159,8 @@ static ss_status dispatch(struct session *session, enum frame_type type, struct 
         return malformed(error);
     if (session->visit && rule->traits & WRITES &&
         session_take_turn(session, &session->visit->served->writing, error))
+        return error->status;
+    if (rule->purposes == WITH_SQL && end_outdated_reading(session, error))
         return error->status;
     return rule->handle(session, request, error);
 }
@@ -246,10 +248,12 @@ void session_answer(struct session *session, enum frame_type type, struct reader
     ss_status status = is_silent ? SS_OK : dispatch_if_live(session, type, request, &error);
     end_interrupted_queries(session);
     if (session->visit) {
+        settle_rules(session, &session->connection, &error);
         note_visit(session, status, &error);
         session->is_over |=
             !session->is_parked && (session->purpose == SESSION_CLOSED || (type == FRAME_LOG_IN && status));
-    } else if (session->database && database_settle(session->database, &error)) {
+    } else if (session->database && (settle_rules(session, &session->connection, &error) ||
+                                     database_settle(session->database, &error))) {
         status = error.status;
         writer_rewind(output, items);
     }

@@ -17,6 +17,7 @@ struct served {
     _Atomic bool awaits_claim; /* only ever for a database that this very enclave has made afresh */
     struct turn writing, checking_password;
     _Atomic uint64_t roster_changes;
+    _Atomic uint64_t revoked_at; /* the last commit that took rights away; set under the turn for writing */
 };
 
 enum visit_state {

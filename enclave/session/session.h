@@ -101,6 +101,16 @@ request_handler prepare_statement, execute_statement, execute_next, fetch_rows, 
 void finish_statement(struct session *session, struct reader *request);
 void end_interrupted_queries(struct session *session);
 
+/* rights.c */
+ss_status session_act_as_user(struct session *session, struct ss_error *error);
+/* For the enclave's own SQL, with every right. Close it whatever the result. */
+ss_status open_own_connection(struct session *session, struct connection **connection,
+                              struct ss_error *error);
+void close_own_connection(struct session *session, struct connection *connection);
+/* Before and after each request. */
+ss_status end_outdated_reading(struct session *session, struct ss_error *error);
+ss_status settle_rules(struct session *session, struct connection *connection, struct ss_error *error);
+
 /* open_requests.c */
 request_handler open_in_memory, open_file, close_database;
 ss_status session_open_file(struct session *session, const char *path, enum purpose purpose,

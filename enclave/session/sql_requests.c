@@ -10,11 +10,6 @@ enum {
     ROWS_PROGRESS = 2000
 };
 
-static int recompilations(const struct session_query *entry)
-{
-    return sqlite3_stmt_status(entry->query.statement, SQLITE_STMTSTATUS_REPREPARE, 0);
-}
-
 static void write_columns(struct writer *output, sqlite3_stmt *statement)
 {
     int count = sqlite3_column_count(statement);
@@ -38,11 +33,11 @@ static void write_statement(struct writer *output, const struct query *query, ui
     write_u32(output, id);
     write_u32(output, (uint32_t)used);
     write_u8(output, (uint8_t)sqlite3_stmt_isexplain(query->statement));
-    write_u8(output, !query->pragma.pragma && sqlite3_stmt_readonly(query->statement));
+    write_u8(output, !query->pragma.pragma && query_only_reads(query));
     write_u32(output, (uint32_t)count);
     for (int i = 1; i <= count; i++)
         write_text(output, sqlite3_bind_parameter_name(query->statement, i));
-    write_columns(output, query->statement);
+    write_columns(output, query_shape(query));
 }
 
 /* A statement's id is its place in the table plus one; 0 says that the text held none. */
@@ -102,10 +97,10 @@ static bool write_row(struct session *session, struct session_query *entry)
 {
     struct writer *output = &session->output;
     size_t start = output->size;
-    int count = sqlite3_column_count(entry->query.statement), recompiled = recompilations(entry);
+    int count = sqlite3_column_count(query_shape(&entry->query)), recompiled = query_revision(&entry->query);
 
     if (entry->described_at != recompiled)
-        write_columns(output, entry->query.statement);
+        write_columns(output, query_shape(&entry->query));
     write_u8(output, ITEM_ROW);
     for (int i = 0; i < count && !output->failed; i++) {
         struct value value;
@@ -196,7 +191,7 @@ ss_status fetch_rows(struct session *session, struct reader *request, struct ss_
 
     if (!entry || !reader_finished(request))
         return malformed(error);
-    if (!sqlite3_stmt_busy((*entry)->query.statement))
+    if (!query_is_running(&(*entry)->query))
         return cancel(&(*entry)->query, error);
     return write_rows(session, *entry, error);
 }

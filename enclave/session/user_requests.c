@@ -44,14 +44,30 @@ static ss_status remove_named(struct roster *roster, const void *name, struct ss
     return roster_remove(roster, name, error);
 }
 
+/* Unless the name is a user's. */
+static ss_status drop_strangers_grants(struct session *session, const char *name, struct ss_error *error)
+{
+    struct connection *connection = NULL;
+    enum role role = ROLE_NONE;
+    bool failed = open_own_connection(session, &connection, error) ||
+                  connection->policy.find_role(&connection->policy, name, &role, error) ||
+                  (!role && forget_grantee(connection, name, error));
+
+    close_own_connection(session, connection);
+    return failed ? error->status : SS_OK;
+}
+
+/* Users and grants are separate commits. So a new user's name is cleared too, lest a crash hand them
+ * another's. */
 static ss_status change_user(struct session *session, const char *name, roster_edit *edit,
                              const void *context, struct ss_error *error)
 {
-    if (roster_change(session->database, (struct key_change){ 0 }, edit, context, error))
+    if (drop_strangers_grants(session, name, error) ||
+        roster_change(session->database, (struct key_change){ 0 }, edit, context, error))
         return error->status;
     if (session->visit)
         visits_revoke(name);
-    return SS_OK;
+    return drop_strangers_grants(session, name, error);
 }
 
 ss_status add_user(struct session *session, struct reader *request, struct ss_error *error)

@@ -4,6 +4,7 @@
 
 #include "platform/backend.h"
 #include "platform/heap.h"
+#include "policy/compiler.h"
 #include "sql/functions.h"
 #include "sql/listing.h"
 #include "sql/runtime.h"
@@ -49,8 +50,11 @@ static int authorize(void *context, int action, const char *first, const char *s
                      const char *trigger)
 {
     struct connection *connection = context;
+    int verdict = policy_authorize(connection->db, action, first, second, schema);
 
     (void)trigger;
+    if (verdict)
+        return verdict;
     if (action == SQLITE_PRAGMA)
         return pragma_authorize(connection, schema, first, second);
     if (action == SQLITE_ATTACH)
@@ -104,14 +108,19 @@ ss_status connection_open_shared(struct connection *connection, struct database 
     const struct store *store = vme_store(database->file);
 
     *connection = (struct connection){ .patience = store ? TURN_MICROSECONDS / 1000 : 0 };
+    connection->policy = (struct policy){ .session.holds_key = !sharing.writing,
+                                          .database = database,
+                                          .denial = &connection->denial };
+    connection->policy.session.role = sharing.writing ? ROLE_MEMBER : ROLE_OWNER;
     vfs_register(&connection->vfs, database, sharing);
     connection_begin_call(connection);
 
     int code = sqlite3_open_v2(store ? store_facts(store).path : VFS_DATABASE_NAME, &connection->db,
                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
-        (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
         (code = sqlite3_set_clientdata(connection->db, CLIENT_DATA, connection, NULL)) ||
+        (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
+        (code = register_policy(connection->db, &connection->policy)) ||
         (code = register_functions(connection->db)) ||
         (code = register_public_listing(connection->db, &stats_listing, database)) ||
         (code = register_listing(connection->db, &pages_listing,
@@ -136,6 +145,7 @@ void connection_close(struct connection *connection)
 {
     connection->vfs.cancel = NULL;
     sqlite3_close(connection->db);
+    rules_free(&connection->policy.rules);
     if (connection->vfs.database)
         sqlite3_vfs_unregister(&connection->vfs.base);
     *connection = (struct connection){ 0 };
@@ -144,6 +154,7 @@ void connection_close(struct connection *connection)
 void connection_begin_call(struct connection *connection)
 {
     connection->vfs.failure.status = SS_OK;
+    connection->policy.blames_session = false;
     connection->may_attach_file = connection->would_wait = connection->vfs.will_write = false;
     sql_limit_stack();
 }

@@ -2,6 +2,7 @@
  * One thread at a time. */
 #pragma once
 
+#include "policy/policy.h"
 #include "sql/database.h"
 #include "sql/pragma.h"
 #include "sql/vfs.h"
@@ -9,7 +10,8 @@
 struct connection {
     sqlite3 *db;
     struct vfs vfs;
-    uint64_t progress; /* rises with the work done, about once in a thousand steps of SQLite's machine */
+    struct policy policy; /* a shared connection has no rights until its session names the user */
+    uint64_t progress;    /* rises with the work done, about once in a thousand steps of SQLite's machine */
     /* What the authorizer saw while the last statement was compiled. */
     struct pragma_call pragma;
     bool attaches_memory, attaches_file;

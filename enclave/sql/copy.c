@@ -1,5 +1,7 @@
 #include "sql/copy.h"
 
+#include "policy/compiler.h"
+
 enum {
     PAGES_A_STEP = 256
 };
@@ -47,6 +49,10 @@ ss_status copy_schema(struct connection *to, const char *to_schema, struct conne
     connection_begin_call(from);
 
     ss_status status = start(from, "SELECT count(*) FROM \"%w\".sqlite_schema", from_schema, &reader, error);
+    if (!status && has_encrypted_columns(from->db, from_schema) && !policy_encrypts(&to->policy))
+        status = ss_fail(error, SS_INVALID,
+                         "this database is only authenticated, so it cannot take one with columns of an enc_ "
+                         "type: encrypt it first, with PRAGMA vme_mode = 'CFI'");
     if (!status)
         status = copy_pages(to, to_schema, from, from_schema, error);
     sqlite3_finalize(reader);
@@ -76,9 +82,15 @@ ss_status attach_rebuilt(struct connection *connection, const char *schema, cons
 {
     struct vme *vme = connection->vfs.database->vme;
     struct vme_file *file = NULL;
-    ss_status status = vme_file_create(vme, "a copy of the database", &file);
+    ss_status status = run_on(connection, NULL, "SELECT 1 FROM main.sqlite_schema", "", error);
 
     if (status)
+        return status;
+    if (is_kept_from_data(connection->db))
+        return ss_fail(
+            error, SS_REFUSED,
+            "a copy of the whole database takes the right to read all of it, encrypted columns too");
+    if ((status = vme_file_create(vme, "a copy of the database", &file)))
         return vme_explain(vme, status, error);
     if (!(status = run_on(connection, file, "VACUUM \"%w\" INTO '(copy)'", schema, error)))
         status = run_on(connection, file, "ATTACH '(copy)' AS %Q", name, error);

@@ -6,6 +6,7 @@
 
 #include <sqlite3.h>
 
+#include "policy/compiler.h"
 #include "sql/connection.h"
 #include "sql/sqlite_port.h"
 
@@ -84,7 +85,12 @@ static ss_status run_mode(struct connection *connection, const char *argument, s
     const struct vme_mode *mode = NULL;
     ss_status status = SS_OK;
 
-    if (argument && !(status = parse_vme_mode(argument, &mode, error)))
+    if (argument && !(status = parse_vme_mode(argument, &mode, error)) && !mode->encrypts &&
+        !vme_store(database->file) &&
+        (has_encrypted_columns(connection->db, "main") || has_encrypted_columns(connection->db, "temp")))
+        status = ss_fail(error, SS_INVALID,
+                         "the database has columns of an enc_ type, so it stays in a mode that ends with I");
+    if (mode && !status)
         status = database_set_mode(database, mode, error);
     result->text = vme_stats(database->vme).mode.name;
     result->notice = database_take_notice(database);

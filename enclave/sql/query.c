@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "policy/compiler.h"
+
 /* Replaces the statement; takes over `sql`, which is NULL if it could not be made. */
 static int recompile(struct query *query, char *sql)
 {
@@ -10,7 +12,7 @@ static int recompile(struct query *query, char *sql)
     query->statement = NULL;
 
     int code =
-        sql ? sqlite3_prepare_v2(query->connection->db, sql, -1, &query->statement, NULL) : SQLITE_NOMEM;
+        sql ? compile(query->connection->db, BY_CLIENT, sql, -1, &query->statement, NULL) : SQLITE_NOMEM;
     sqlite3_free(sql);
     return code;
 }
@@ -29,6 +31,24 @@ static int attach_paged_instead(struct query *query, const char *sql, size_t use
     return recompile(query, sqlite3_mprintf("%.*s%.*s", (int)(name - sql), sql, (int)(end - rest), rest));
 }
 
+/* The scan is past the words that say which it is. A change acts only when it is executed. */
+static ss_status prepare_command(struct query *query, struct scan *scan, size_t *used, struct ss_error *error)
+{
+    struct rule_change check = { *scan, NULL, NULL };
+    ss_status status =
+        query->changer ? query->changer(&check, error)
+                       : call_prepare(&query->call, &query->statement, query->connection, &check.scan, error);
+
+    if (!status && query->changer &&
+        (!(query->change = sqlite3_mprintf("%.*s", (int)(check.scan.last - scan->token), scan->token)) ||
+         recompile(query, sqlite3_mprintf("VALUES(0)"))))
+        status = explain_no_heap(error);
+    *used = (size_t)(check.scan.token + check.scan.size - scan->text);
+    if (status)
+        query_finalize(query);
+    return status;
+}
+
 ss_status query_prepare(struct query *query, struct connection *connection, const char *sql, size_t size,
                         size_t *used, struct ss_error *error)
 {
@@ -42,7 +62,13 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
     if (memchr(sql, '\0', size))
         return ss_fail(error, SS_INVALID, "the SQL text holds a NUL byte: write it as char(0) or in a blob");
 
-    int code = sqlite3_prepare_v2(connection->db, sql, (int)size + 1, &query->statement, &tail);
+    struct scan scan = scan_of(sql);
+    while (scan_sees(&scan, ";"))
+        scan_skip(&scan);
+    if ((query->changer = choose_changer(&scan)) || scan_takes(&scan, "CALL"))
+        return prepare_command(query, &scan, used, error);
+
+    int code = compile(connection->db, BY_CLIENT, sql, (int)size + 1, &query->statement, &tail);
     *used = (size_t)(tail - sql);
     if (code == SQLITE_AUTH && connection->attaches_memory)
         code = attach_paged_instead(query, sql, *used);
@@ -62,6 +88,8 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
 void query_finalize(struct query *query)
 {
     sqlite3_finalize(query->statement);
+    call_destroy(query->call);
+    sqlite3_free(query->change);
     *query = (struct query){ 0 };
 }
 
@@ -70,8 +98,32 @@ int query_parameter_count(const struct query *query)
     return query->pragma.pragma ? 0 : sqlite3_bind_parameter_count(query->statement);
 }
 
+sqlite3_stmt *query_shape(const struct query *query)
+{
+    return query->call ? call_procedure(query->call)->shape : query->changer ? NULL : query->statement;
+}
+
+int query_revision(const struct query *query)
+{
+    return query->call ? call_revision(query->call)
+                       : sqlite3_stmt_status(query->statement, SQLITE_STMTSTATUS_REPREPARE, 0);
+}
+
+bool query_only_reads(const struct query *query)
+{
+    return query->call ? !call_procedure(query->call)->writes
+                       : !query->changer && sqlite3_stmt_readonly(query->statement);
+}
+
+bool query_is_running(const struct query *query)
+{
+    return query->call ? call_has_row(query->call) : sqlite3_stmt_busy(query->statement);
+}
+
 void query_reset(struct query *query)
 {
+    if (query->call)
+        call_reset(query->call);
     sqlite3_reset(query->statement);
     sqlite3_clear_bindings(query->statement);
 }
@@ -132,7 +184,12 @@ ss_status query_step(struct query *query, bool *has_row, struct ss_error *error)
     *has_row = false;
     connection_begin_call(connection);
     connection->may_attach_file = query->attaches_file;
-    connection->vfs.will_write = !sqlite3_stmt_readonly(query->statement);
+    connection->vfs.will_write = !query_only_reads(query);
+    if (query->call || query->changer)
+        return (query->call ? call_step(query->call, query->statement, has_row, error)
+                            : change_rules(connection, query->changer, query->change, &query->notice, error))
+                   ? note_rollback(query, was_in_transaction, error)
+                   : SS_OK;
     if (query->pragma.pragma && !sqlite3_stmt_busy(query->statement) && run_pragma(query, error))
         return error->status;
 
@@ -150,7 +207,14 @@ ss_status query_step(struct query *query, bool *has_row, struct ss_error *error)
 
 bool query_column(const struct query *query, int index, struct value *value)
 {
-    sqlite3_value *column = sqlite3_column_value(query->statement, index);
+    if (query->call)
+        *value = call_column(query->call, index);
+    return query->call || statement_column(query->statement, index, value);
+}
+
+bool statement_column(sqlite3_stmt *statement, int index, struct value *value)
+{
+    sqlite3_value *column = sqlite3_column_value(statement, index);
 
     switch (sqlite3_value_type(column)) {
     case SQLITE_INTEGER:
@@ -185,5 +249,7 @@ ss_status query_abort(struct query *query, struct ss_error *error)
         sqlite3_step(query->statement);
     }
     sqlite3_reset(query->statement);
+    if (query->call)
+        call_reset(query->call);
     return note_rollback(query, was_in_transaction, error);
 }

@@ -3,11 +3,15 @@
 #pragma once
 
 #include "common/wire.h"
+#include "policy/call.h"
 #include "sql/connection.h"
 
 struct query {
     struct connection *connection;
-    sqlite3_stmt *statement; /* NULL if the text held only space and comments */
+    sqlite3_stmt *statement; /* NULL if the text held only space and comments. It takes the parameters */
+    struct call *call;
+    rule_changer *changer;
+    char *change; /* the rest of that statement's text */
     struct pragma_call pragma;
     bool attaches_file;
     const char *notice; /* for the user, from the last step; or NULL */
@@ -19,6 +23,11 @@ ss_status query_prepare(struct query *query, struct connection *connection, cons
 void query_finalize(struct query *query);
 
 int query_parameter_count(const struct query *query);
+/* The statement that names its columns, or NULL; and a number that changes when they may have. */
+sqlite3_stmt *query_shape(const struct query *query);
+int query_revision(const struct query *query);
+bool query_only_reads(const struct query *query);
+bool query_is_running(const struct query *query);
 /* Starts over, with every parameter NULL. */
 void query_reset(struct query *query);
 /* `index` counts from 0. Without `copy`, the value's bytes must last until the next reset. */
@@ -28,6 +37,7 @@ ss_status query_bind(struct query *query, int index, const struct value *value, 
 ss_status query_step(struct query *query, bool *has_row, struct ss_error *error);
 /* False if the heap ran out. */
 bool query_column(const struct query *query, int index, struct value *value);
+bool statement_column(sqlite3_stmt *statement, int index, struct value *value);
 /* Ends a statement that has rows left as a failure, for the reason already in `error`: its changes are
  * undone. */
 ss_status query_abort(struct query *query, struct ss_error *error);

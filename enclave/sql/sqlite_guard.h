@@ -12,6 +12,7 @@
 
 #include <string.h>
 
+#include "policy/compiler/hooks.h"
 #include "sql/replace.h"
 #include "sql/stack.h"
 #include "sql/stoppable.h"
@@ -135,7 +136,8 @@ bool connection_is_served(struct sqlite3 *db);
 #define sqlite3CheckObjectName(parse, name, ...)                                                             \
     REPLACE(                                                                                                 \
         name, sqlite3CheckObjectName(parse, name, __VA_ARGS__),                                              \
-        (HIDES_OUR_TABLE(parse->db, parse, name)                                                             \
+        ((parse->prepFlags & BY_WHOM) == BY_ENCLAVE ? SQLITE_OK                                              \
+         : HIDES_OUR_TABLE(parse->db, parse, name)                                                           \
              ? (sqlite3ErrorMsg(parse, "%s is one of the server's own tables: choose another name", name),   \
                 SQLITE_ERROR)                                                                                \
              : sqlite3CheckObjectName(parse, name, __VA_ARGS__)))

@@ -38,9 +38,10 @@ $(BUILD)/host/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c $(BUILD)/host.flags
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(SQLITE_OPTIONS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/trusted/deps/sqlite3.o: $(DEPS)/sqlite/sqlite3.c enclave/sql/sqlite_guard.h $(BUILD)/trusted.flags
+# SQLite with our guards ahead of it, and behind it the part of the policy that reads its private types.
+$(BUILD)/trusted/deps/sqlite3.o: enclave/policy/compiler/all.c $(DEPS)/sqlite/sqlite3.c $(BUILD)/trusted.flags
 	$(call step,CC)
-	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) -include enclave/sql/sqlite_guard.h $(CFLAGS) -c $< -o $@
+	$(Q)$(CC) $(TRUSTED_FLAGS) $(SQLITE_PORT) $(CFLAGS) -c $< -o $@
 
 $(SQLITE_EXTENSIONS:%=$(BUILD)/trusted/deps/%.o): $(BUILD)/trusted/deps/%.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/trusted.flags
 	$(call step,CC)

@@ -19,11 +19,11 @@ static ss_status read_user(const struct command_line *line, struct user_info *us
     if (check_user_name(name, error))
         return error->status;
     snprintf(user->name, sizeof user->name, "%s", name);
-    for (enum role known = ROLE_READER; role && known <= ROLE_OWNER; known++)
+    for (enum role known = ROLE_READER; role && known <= ROLE_LAST; known++)
         if (strcmp(role, role_name(known)) == 0)
             user->role = known;
     if (!user->role)
-        return ss_fail(error, SS_INVALID, "give --role owner, writer or reader");
+        return ss_fail(error, SS_INVALID, "give --role owner, writer, reader or member");
     if (key && line->values[NEW_PASSWORD_FILE])
         return ss_fail(error, SS_INVALID, "a user has a key or a password: leave out one of the two");
     return key ? public_key_parse(key, user->public_key, error) : SS_OK;
@@ -76,7 +76,7 @@ const struct operation user_add_operation = {
                 .key_flags = OWNER_KEY_FLAGS,
                 .takes_login = true,
                 .flags = { [ROLE] = { "--role", "ROLE",
-                                      "reader, writer, or owner, who manages users and keys" },
+                                      "owner, writer, reader, or member, who has only what is granted" },
                            [KEY] = { "--key", "PUBLIC_KEY",
                                      "What `sqlshield user identity` prints for them" },
                            [NEW_PASSWORD_FILE] = { "--new-password-file", "FILE",

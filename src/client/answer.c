@@ -25,7 +25,7 @@ static void read_session(const struct client *client, struct reader *items, stru
 {
     session->session_id = read_u64(items);
     read_name(client, items, session->user, sizeof session->user);
-    session->role = read_choice(items, ROLE_NONE, ROLE_OWNER);
+    session->role = read_choice(items, ROLE_NONE, ROLE_LAST);
     session->message_bytes = read_u64(items);
     if (session->message_bytes > WIRE_PAYLOAD_MAX)
         session->message_bytes = WIRE_PAYLOAD_MAX;
@@ -43,7 +43,7 @@ static bool read_user(const struct client *client, struct reader *items, struct 
 
     struct user_info *user = &grown[list->count++];
     read_name(client, items, user->name, sizeof user->name);
-    user->role = read_choice(items, ROLE_READER, ROLE_OWNER);
+    user->role = read_choice(items, ROLE_READER, ROLE_LAST);
     user->kind = read_choice(items, CREDENTIAL_KEY, CREDENTIAL_PASSWORD);
     read_into(items, user->public_key, sizeof user->public_key);
     user->added = (int64_t)read_u64(items);

@@ -18,9 +18,11 @@ ss_status check_user_name(const char *name, struct ss_error *error)
 
 const char *role_name(enum role role)
 {
-    static const char *const names[] = {
-        [ROLE_NONE] = "none", [ROLE_READER] = "reader", [ROLE_WRITER] = "writer", [ROLE_OWNER] = "owner"
-    };
+    static const char *const names[] = { [ROLE_NONE] = "none",
+                                         [ROLE_READER] = "reader",
+                                         [ROLE_WRITER] = "writer",
+                                         [ROLE_OWNER] = "owner",
+                                         [ROLE_MEMBER] = "member" };
 
     return names[role];
 }

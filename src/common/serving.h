@@ -16,12 +16,14 @@ enum {
     SGX_REPORT_BYTES = 432
 };
 
-/* Each may do all that those before it may. */
+/* Reader, writer and owner may each do all that those before it may. */
 enum role {
     ROLE_NONE = 0, /* a recovery key's session, which only manages users */
     ROLE_READER = 1,
     ROLE_WRITER = 2,
     ROLE_OWNER = 3,
+    ROLE_MEMBER = 4, /* has only what is granted */
+    ROLE_LAST = ROLE_MEMBER
 };
 
 enum credential_kind {

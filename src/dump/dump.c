@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/rules_table.h"
 #include "dump/full_text.h"
 #include "dump/rows.h"
 #include "dump/tokens.h"
@@ -206,6 +207,19 @@ static void dump_other_objects(struct dump *dump)
     statement_close(query);
 }
 
+/* Grants are left out, as the users are. */
+static void dump_procedures(struct dump *dump)
+{
+    if (dump->options->pattern_count || !job_run(dump->job, HAS_RULES_TABLE))
+        return;
+
+    struct statement *query = job_query(dump->job, PROCEDURE_DEFINITIONS);
+
+    for (const struct value *row; (row = job_next(dump->job, query));)
+        print_built(dump, sqlite3_mprintf("%s;\n", row[0].bytes));
+    statement_close(query);
+}
+
 static void dump_header_number(struct dump *dump, const char *pragma)
 {
     int64_t number = dump->options->pattern_count ? 0 : job_run(dump->job, "PRAGMA main.%s", pragma);
@@ -228,6 +242,7 @@ static void dump_snapshot(struct dump *dump)
     if (dump->options->data_only)
         return;
     dump_other_objects(dump);
+    dump_procedures(dump);
     if (dump->writes_schema)
         output_literal(dump->output, "PRAGMA writable_schema=OFF;\n");
     dump_header_number(dump, "user_version");

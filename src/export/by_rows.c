@@ -1,5 +1,6 @@
 #include "export/by_rows.h"
 
+#include "common/rules_table.h"
 #include "dump/job.h"
 #include "import/plain_import.h"
 #include "shell/interrupt.h"
@@ -35,11 +36,17 @@ ss_status fetch_image(struct client *client, const char *schema, const char *nam
 static void drop_everything(struct job *job)
 {
     for (char *drop;
-         (drop = job_text(job, "SELECT format('DROP %%s main.\"%%w\"', type, name) FROM main.sqlite_schema"
-                               " WHERE type IN ('table', 'view') AND name != 'sqlite_sequence'"
-                               " ORDER BY rootpage > 0, rowid DESC LIMIT 1"));) {
+         (drop = job_text(
+              job, "SELECT format('DROP %%s main.\"%%w\"', type, name) FROM main.sqlite_schema"
+                   " WHERE type IN ('table', 'view') AND name NOT IN ('sqlite_sequence', '" RULES_TABLE "')"
+                   " ORDER BY rootpage > 0, rowid DESC LIMIT 1"));) {
         job_run(job, "%s", drop);
         sqlite3_free(drop);
+    }
+    for (char *name; job_run(job, HAS_RULES_TABLE) &&
+                     (name = job_text(job, "SELECT name FROM main.sqlshield_procedures"));) {
+        job_run(job, "DROP PROCEDURE \"%w\"", name);
+        sqlite3_free(name);
     }
     job_run(job, "PRAGMA user_version = 0");
     job_run(job, "PRAGMA application_id = 0");

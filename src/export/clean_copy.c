@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "client/whole.h"
+#include "common/rules_table.h"
 #include "dump/full_text.h"
 #include "import/module_call.h"
 
@@ -101,13 +102,26 @@ static bool clean_virtual_tables(struct job *job)
     return has_changed;
 }
 
+/* The copy has no users. */
+static bool drop_grants(struct job *job)
+{
+    if (!job_run(job, "SELECT 1 FROM draft.sqlite_schema WHERE name = '" RULES_TABLE "'"))
+        return false;
+    job_run(job, "DELETE FROM draft." RULES_TABLE " WHERE kind != 'PROCEDURE'");
+    job_run(job, "UPDATE draft." RULES_TABLE " SET author = ''");
+    return true;
+}
+
 ss_status attach_clean_copy(struct client *client, const char **schema, struct ss_error *error)
 {
     struct job job = { .client = client };
 
     *schema = "draft";
     job_check(&job, client_rebuild(client, "main", "draft"));
-    if (clean_virtual_tables(&job) && !job.status) {
+
+    bool had_rules = drop_grants(&job);
+
+    if ((clean_virtual_tables(&job) || had_rules) && !job.status) {
         *schema = "clean";
         job_check(&job, client_rebuild(client, "draft", "clean"));
         job_run(&job, "DETACH draft");

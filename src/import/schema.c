@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/rules_table.h"
 #include "import/existing.h"
 #include "import/tables.h"
 
@@ -26,7 +27,8 @@ static void visit_objects(struct transfer *transfer, visitor *visit)
         "  WHEN NOT coalesce(rootpage, 0) THEN %d"
         "  WHEN name IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') THEN %d ELSE %d END AS "
         "stage"
-        " FROM sqlite_schema WHERE sql NOT NULL AND name != 'sqlite_sequence' AND name NOT GLOB "
+        " FROM sqlite_schema WHERE sql NOT NULL AND name NOT IN ('sqlite_sequence', '" RULES_TABLE
+        "') AND name NOT GLOB "
         "'sqlite_stat[1-4]'"
         " ORDER BY stage, rowid",
         STAGE_VIEW, STAGE_INDEX_OR_TRIGGER, STAGE_VIRTUAL_TABLE, STAGE_SHADOW_TABLE, STAGE_TABLE);

@@ -7,6 +7,8 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "dump/tokens.h"
+
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /* Skips to the end of the open quote or comment, or of the text. */
@@ -31,6 +33,14 @@ static bool may_be_trigger(const char *statement)
     return strchr("CcEe", statement[0]);
 }
 
+static bool is_procedure(struct text statement)
+{
+    if (!take_keyword(&statement, "CREATE") ||
+        (take_keyword(&statement, "OR") && !take_keyword(&statement, "REPLACE")))
+        return false;
+    return take_keyword(&statement, "PROCEDURE");
+}
+
 static bool ends_statement(struct scanner *scanner, char *sql)
 {
     bool after_end = scanner->clause_size == 3 && strncasecmp(scanner->clause, "END", 3) == 0;
@@ -41,7 +51,10 @@ static bool ends_statement(struct scanner *scanner, char *sql)
     if (!scanner->in_statement || (scanner->in_body && !after_end))
         return false;
     sql[scanner->position] = '\0';
-    scanner->in_body = may_be_trigger(statement) && !sqlite3_complete(statement);
+    if (is_procedure((struct text){ statement, scanner->position - scanner->statement_start }))
+        scanner->in_body = !scanner->in_body;
+    else
+        scanner->in_body = may_be_trigger(statement) && !sqlite3_complete(statement);
     sql[scanner->position] = following;
     scanner->in_statement = scanner->in_body;
     return !scanner->in_statement;
@@ -104,4 +117,16 @@ bool scan_statement(struct scanner *scanner, char *sql)
 bool scanner_at_rest(const struct scanner *scanner)
 {
     return !scanner->in_statement && !scanner->closer;
+}
+
+bool sql_is_complete(const char *sql)
+{
+    struct scanner scanner = { 0 };
+    char *copy = sqlite3_mprintf("%s", sql);
+    bool has_statement = false;
+
+    while (copy && scan_statement(&scanner, copy))
+        has_statement = true;
+    sqlite3_free(copy);
+    return has_statement && scanner_at_rest(&scanner);
 }

@@ -2,6 +2,7 @@
  * or virtual table is followed by a comment that lists its columns. */
 #include <string.h>
 
+#include "common/rules_table.h"
 #include "shell/commands.h"
 #include "shell/definition.h"
 #include "shell/result.h"
@@ -122,7 +123,10 @@ static char *objects_query(const struct listing *listing, const char *schema, bo
                               "SELECT name, '' FROM (SELECT name, name AS tbl_name FROM pragma_module_list)"
                               " WHERE 1");
     else
-        sqlite3_str_appendf(sql, "SELECT name, sql FROM \"%w\".sqlite_schema WHERE sql NOT NULL", schema);
+        sqlite3_str_appendf(
+            sql,
+            "SELECT name, sql FROM \"%w\".sqlite_schema WHERE sql NOT NULL AND name != '" RULES_TABLE "'",
+            schema);
     if (pattern) {
         sqlite3_str_appendf(
             sql, strchr(pattern, '.') ? " AND lower('%q.' || tbl_name)" : " AND lower(tbl_name)", schema);
@@ -170,6 +174,24 @@ static ss_status print_schema_table(const struct listing *listing)
     return status;
 }
 
+/* A server of an earlier release has neither table. */
+static ss_status print_procedures(const struct listing *listing)
+{
+    struct text_list rules = { 0 }, cells = { 0 };
+    char *sql =
+        sqlite3_mprintf(PROCEDURE_DEFINITIONS " AND name LIKE %Q", listing->pattern ? listing->pattern : "%");
+    ss_status status = query_collect(listing->shell, HAS_RULES_TABLE, NULL, 0, &rules);
+
+    if (status == SS_OK && rules.count)
+        status = query_collect(listing->shell, sql, NULL, 0, &cells);
+    for (size_t i = 0; status == SS_OK && i < cells.count; i++)
+        status = print_definition(&listing->shell->output, text_list_at(&cells, i).bytes, false);
+    text_list_free(&rules);
+    text_list_free(&cells);
+    sqlite3_free(sql);
+    return status;
+}
+
 static ss_status print_schemas(const struct listing *listing)
 {
     struct text_list schemas = { 0 };
@@ -179,6 +201,8 @@ static ss_status print_schemas(const struct listing *listing)
         status = print_schema_table(listing);
     for (size_t i = 0; status == SS_OK && i < schemas.count; i++)
         status = print_objects(listing, text_list_at(&schemas, i).bytes, false);
+    if (status == SS_OK)
+        status = print_procedures(listing);
     if (status == SS_OK && listing->pattern)
         status = print_objects(listing, "main", true);
     text_list_free(&schemas);

@@ -152,7 +152,7 @@ static struct client *ask_for_users(const struct writer *reply, struct user_list
 
 TEST(names_are_disarmed_and_roles_checked)
 {
-    for (int role = ROLE_OWNER; role <= ROLE_OWNER + 1; role++) {
+    for (int role = ROLE_LAST; role <= ROLE_LAST + 1; role++) {
         const uint8_t rest[2 + PUBLIC_KEY_BYTES + 8] = { (uint8_t)role, CREDENTIAL_KEY };
         struct writer reply = { 0 };
         struct user_list list = { 0 };
@@ -162,7 +162,7 @@ TEST(names_are_disarmed_and_roles_checked)
         write_text(&reply, "\033]0;a\a\xe0\x82\x9b");
         write_bytes(&reply, rest, sizeof rest);
         end_reply(&reply);
-        client_close(ask_for_users(&reply, &list, role == ROLE_OWNER ? SS_OK : SS_INVALID));
+        client_close(ask_for_users(&reply, &list, role == ROLE_LAST ? SS_OK : SS_INVALID));
         assert_string_equal(list.users[0].name, "?]0;a????");
         free(list.users);
         writer_free(&reply);

@@ -20,7 +20,7 @@ Request = IntEnum(
 )
 Status = IntEnum("Status", "OK SQL INVALID NOMEM BUSY HOST CANCELLED VIOLATION REFUSED", start=0)
 Purpose = IntEnum("Purpose", "WRITE READ CREATE ADOPT VERIFY BACK_UP RESTORE SERVE MANAGE")
-Role = IntEnum("Role", "NONE READER WRITER OWNER", start=0)
+Role = IntEnum("Role", "NONE READER WRITER OWNER MEMBER", start=0)
 Credential = IntEnum("Credential", "KEY PASSWORD RECOVERY_KEY")
 
 

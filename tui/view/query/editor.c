@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "shell/scanner.h"
 #include "tui/feed/runner.h"
 #include "tui/view/query/completions.h"
 #include "tui/view/query/panes.h"
@@ -62,7 +63,7 @@ static void enter(struct model *model, int key)
 
     if (is_fresh())
         editor_set(&editor, text_of(""));
-    else if ((!rest[strspn(rest, " \t\n")] || !strchr(sql, '\n')) && (sqlite3_complete(sql) || *sql == '.'))
+    else if ((!rest[strspn(rest, " \t\n")] || !strchr(sql, '\n')) && (sql_is_complete(sql) || *sql == '.'))
         run(model, key);
     else
         type(model, '\n');

@@ -1,0 +1,54 @@
+/* compiler.h (trusted): what the policy needs from within SQLite. compiler/ is built with SQLite's source,
+ * whose types it reads; hooks.h says where SQLite calls it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <sqlite3.h>
+
+/* Whose rights a statement has. These lie in the unused bits of the flags that SQLite keeps with it, so they
+ * hold when it is compiled again. */
+enum {
+    BY_MODULE = 0x00, /* as FTS5 reads its own tables; also any that was not compiled here */
+    BY_CLIENT = 0x10,
+    BY_DEFINER = 0x20,
+    BY_ENCLAVE = 0x30,
+    BY_WHOM = 0x30,
+    /* These two are for the enclave's own. */
+    CHANGES_RULES = 0x40,   /* it ends by loading them again, as other connections will */
+    TAKES_WRITE_LOCK = 0x02 /* which SQLite defines and ignores */
+};
+
+/* As sqlite3_prepare_v2. */
+int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt **statement,
+            const char **tail);
+/* An authorizer, for after the connection's own. */
+int policy_authorize(sqlite3 *db, int action, const char *first, const char *second, const char *schema);
+
+/* The rest reads the schema that is loaded. */
+bool has_encrypted_columns(sqlite3 *db, const char *schema);
+/* Whether there is any data that the session may not read. */
+bool is_kept_from_data(sqlite3 *db);
+
+struct found_table {
+    const char *name, *column; /* as the schema spells them; NULL if there is none */
+    bool is_view, is_virtual;
+};
+
+struct found_table find_table(sqlite3 *db, const char *name, const char *column);
+
+/* 0 at the end of the text. */
+size_t token_size(const char *sql, bool *is_space);
+/* Removes a name's quotes, if it has any. */
+void dequote(char *name);
+
+/* What changes(), total_changes() and last_insert_rowid() answer. */
+struct change_counts {
+    sqlite3_int64 last, total, rowid;
+};
+
+/* Returns those that it replaces, unless `counts` is NULL, and then it only reads. */
+struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts *counts);
+/* Unlike ROLLBACK, this needs no memory and cannot be interrupted. */
+void force_rollback(sqlite3 *db);

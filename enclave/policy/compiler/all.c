@@ -1,0 +1,58 @@
+/* all.c (trusted): the enclave's SQLite. The parts that follow it read its private types, so all are one
+ * unit. */
+#include "sql/sqlite_guard.h"
+
+#include <sqlite3.c> /* NOLINT(bugprone-suspicious-include) */
+
+#include "policy/barrier.h"
+#include "policy/policy.h"
+
+#include "policy/compiler/rights.h"
+
+#include "policy/compiler/columns.h"
+#include "policy/compiler/schema.h"
+#include "policy/compiler/tables.h"
+
+#include "policy/compiler/program.h"
+#include "policy/compiler/statements.h"
+
+_Static_assert(!((BY_WHOM | CHANGES_RULES) & (SQLITE_PREPARE_MASK | SQLITE_PREPARE_SAVESQL)),
+               "SQLite uses our flags");
+
+int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt **statement,
+            const char **tail)
+{
+    return sqlite3LockAndPrepare(db, sql, size, SQLITE_PREPARE_SAVESQL | flags, NULL, statement, tail);
+}
+
+size_t token_size(const char *sql, bool *is_space)
+{
+    int kind = 0, size = sqlite3GetToken((const unsigned char *)sql, &kind);
+
+    *is_space = kind == TK_SPACE;
+    return (size_t)size;
+}
+
+void dequote(char *name)
+{
+    sqlite3Dequote(name);
+}
+
+struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts *counts)
+{
+    struct change_counts old = { db->nChange, db->nTotalChange, db->lastRowid };
+
+    if (counts) {
+        db->nChange = counts->last;
+        db->nTotalChange = counts->total;
+        db->lastRowid = counts->rowid;
+    }
+    return old;
+}
+
+void force_rollback(sqlite3 *db)
+{
+    sqlite3RollbackAll(db, SQLITE_ABORT_ROLLBACK);
+    sqlite3CloseSavepoints(db);
+    db->autoCommit = 1;
+}

@@ -1,0 +1,114 @@
+/* hooks.h (trusted): included ahead of sqlite3.c, to call the policy where SQLite's authorizer is not enough.
+ * The macros work as those of sqlite_guard.h do. */
+#pragma once
+
+#include "policy/compiler.h"
+#include "sql/replace.h"
+
+struct Expr;
+struct IdList;
+struct Parse;
+struct SrcItem;
+struct SrcList;
+struct Table;
+struct Token;
+struct Trigger;
+struct TriggerPrg;
+struct Upsert;
+struct Vdbe;
+struct WhereLoop;
+struct WhereLoopBuilder;
+
+/* tables.c: which tables a name can reach. */
+
+static struct Table *locate_table(struct Parse *parse, unsigned flags, const char *name, const char *schema);
+static struct Table *locate_source(struct Parse *parse, struct SrcItem *item);
+static int name_columns(struct Parse *parse, struct Table *table);
+static bool opens_barrier(struct Parse *parse);
+static bool hides_listed_table(struct Vdbe *program, ...);
+
+#define sqlite3LocateTable(parse, flags, ...)                                                                \
+    REPLACE(flags, sqlite3LocateTable(parse, flags, __VA_ARGS__), locate_table(parse, flags, __VA_ARGS__))
+#define sqlite3LocateTableItem(parse, flags, item)                                                           \
+    REPLACE(flags, sqlite3LocateTableItem(parse, flags, item),                                               \
+            (strcmp(__func__, "selectExpander") == 0 ? locate_source(parse, item)                            \
+                                                     : sqlite3LocateTableItem(parse, flags, item)))
+#define viewGetColumnNames(parse, table)                                                                     \
+    REPLACE(parse, viewGetColumnNames(parse, table), name_columns(parse, table))
+/* An INSERT gathers its rows first if they may come from its own table. */
+#define readsTable(parse, ...)                                                                               \
+    REPLACE(parse, readsTable(parse, __VA_ARGS__), (readsTable(parse, __VA_ARGS__) || opens_barrier(parse)))
+/* Only PRAGMA table_list makes rows of this shape. */
+#define sqlite3VdbeMultiLoad(program, to, shape, ...)                                                        \
+    REPLACE(to, sqlite3VdbeMultiLoad(program, to, shape, __VA_ARGS__),                                       \
+            (strcmp(shape, "sssiii") == 0 && hides_listed_table(program, __VA_ARGS__)                        \
+                 ? (void)0                                                                                   \
+                 : sqlite3VdbeMultiLoad(program, to, shape, __VA_ARGS__)))
+
+/* columns.c: reads and writes that the authorizer is not told of. */
+
+static struct Expr *check_join_column(struct Parse *parse, struct Expr *column);
+static int check_returned_column(struct Parse *parse, struct Expr *column, int result);
+static void check_conflicts(struct Parse *parse, struct Table *table, int on_conflict,
+                            const struct Upsert *upsert);
+static void note_inserted_columns(struct Parse *parse, const struct IdList *columns);
+static bool is_restricted(struct Parse *parse);
+
+#define sqlite3CreateColumnExpr(db, from, item, column)                                                      \
+    REPLACE(item, sqlite3CreateColumnExpr(db, from, item, column),                                           \
+            check_join_column(pParse, sqlite3CreateColumnExpr(db, from, item, column)))
+#define lookupName(parse, schema, table, right, names, e)                                                    \
+    REPLACE(parse, lookupName(parse, schema, table, right, names, e),                                        \
+            check_returned_column(parse, e, lookupName(parse, schema, table, right, names, e)))
+#define sqlite3GenerateConstraintChecks(parse, table, a, b, c, d, e, f, on_conflict, g, h, i, upsert)        \
+    REPLACE(parse,                                                                                           \
+            sqlite3GenerateConstraintChecks(parse, table, a, b, c, d, e, f, on_conflict, g, h, i, upsert),   \
+            (check_conflicts(parse, table, on_conflict, upsert),                                             \
+             sqlite3GenerateConstraintChecks(parse, table, a, b, c, d, e, f, on_conflict, g, h, i, upsert)))
+#define sqlite3Insert(parse, into, rows, columns, ...)                                                       \
+    REPLACE(parse, sqlite3Insert(parse, into, rows, columns, __VA_ARGS__), ({                                \
+                struct IdList *named = columns;                                                              \
+                note_inserted_columns(parse, named);                                                         \
+                sqlite3Insert(parse, into, rows, named, __VA_ARGS__);                                        \
+            }))
+/* INSERT … SELECT * would copy records without naming a column. */
+#define xferOptimization(parse, ...)                                                                         \
+    REPLACE(parse, xferOptimization(parse, __VA_ARGS__),                                                     \
+            (!is_restricted(parse) && xferOptimization(parse, __VA_ARGS__)))
+
+/* program.c: the plan, and then the program itself. */
+
+static bool avoids_loop(struct WhereLoopBuilder *builder, const struct WhereLoop *loop);
+static struct TriggerPrg *compile_trigger(struct Parse *parse, struct Trigger *trigger, struct Table *table,
+                                          int on_conflict);
+static void finish_statement_checked(struct Parse *parse);
+
+#define whereLoopInsert(builder, loop)                                                                       \
+    REPLACE(loop, whereLoopInsert(builder, loop),                                                            \
+            (avoids_loop(builder, loop) ? SQLITE_OK : whereLoopInsert(builder, loop)))
+#define codeRowTrigger(parse, ...)                                                                           \
+    REPLACE(parse, codeRowTrigger(parse, __VA_ARGS__), compile_trigger(parse, __VA_ARGS__))
+#define sqlite3FinishCoding(parse) REPLACE(parse, sqlite3FinishCoding(parse), finish_statement_checked(parse))
+
+/* schema.c: the rules follow the schema. */
+
+static int load_rules(struct sqlite3 *db, int schema, int *failure);
+static void drop_grants(struct Parse *parse, const struct Table *table);
+static void move_grants(struct Parse *parse, struct SrcList *table, const struct Token *column,
+                        const struct Token *name);
+
+/* Its caller would ignore a failure but for that in its own `rc`. */
+#define sqlite3AnalysisLoad(db, schema)                                                                      \
+    REPLACE(schema, sqlite3AnalysisLoad(db, schema), load_rules(db, schema, &rc))
+#define sqlite3CodeDropTable(parse, table, ...)                                                              \
+    REPLACE(parse, sqlite3CodeDropTable(parse, table, __VA_ARGS__),                                          \
+            (drop_grants(parse, table), sqlite3CodeDropTable(parse, table, __VA_ARGS__)))
+#define sqlite3AlterRenameTable(parse, table, name)                                                          \
+    REPLACE(parse, sqlite3AlterRenameTable(parse, table, name),                                              \
+            (move_grants(parse, table, NULL, name), sqlite3AlterRenameTable(parse, table, name)))
+#define sqlite3AlterRenameColumn(parse, table, column, name)                                                 \
+    REPLACE(parse, sqlite3AlterRenameColumn(parse, table, column, name),                                     \
+            (move_grants(parse, table, column, name), sqlite3AlterRenameColumn(parse, table, column, name)))
+#define sqlite3AlterDropColumn(parse, table, column)                                                         \
+    REPLACE(parse, sqlite3AlterDropColumn(parse, table, column),                                             \
+            (move_grants(parse, table, column, NULL), sqlite3AlterDropColumn(parse, table, column)))
