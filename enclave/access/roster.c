@@ -7,6 +7,11 @@
 
 #include "common/heap.h"
 
+enum {
+    AWAITS_CLAIM = 1,
+    IS_LOCKED = 2
+};
+
 struct editor {
     struct annex_editor base;
     roster_edit *edit;
@@ -20,9 +25,16 @@ static ss_status no_memory(struct ss_error *error)
 
 static void write_roster(struct writer *writer, const struct roster *roster)
 {
-    write_u8(writer, roster->awaits_claim);
+    const struct quorum *quorum = &roster->quorum;
+
+    write_u8(writer, (quorum->threshold ? IS_LOCKED : 0) | (roster->awaits_claim ? AWAITS_CLAIM : 0));
     write_bytes(writer, roster->database_id, DATABASE_ID_BYTES);
     write_bytes(writer, roster->server_seed, SERVER_SEED_BYTES);
+    if (quorum->threshold) {
+        write_u8(writer, quorum->threshold);
+        write_builds(writer, &quorum->builds);
+        write_bytes(writer, &quorum->polynomial, quorum->threshold * sizeof *quorum->polynomial.coefficients);
+    }
     for (size_t i = 0; i < roster->count; i++)
         write_user(writer, &roster->users[i]);
 }
@@ -38,13 +50,27 @@ static bool append(struct roster *roster, const struct user *user)
     return users != NULL;
 }
 
+static void read_quorum(struct reader *annex, struct quorum *quorum)
+{
+    quorum->threshold = read_u8(annex);
+    read_builds(annex, &quorum->builds);
+    annex->failed |= quorum->threshold < THRESHOLD_MIN || quorum->threshold > THRESHOLD_MAX;
+    if (!annex->failed)
+        read_into(annex, &quorum->polynomial, quorum->threshold * sizeof *quorum->polynomial.coefficients);
+}
+
 static ss_status parse(struct reader annex, struct roster *roster, struct ss_error *error)
 {
     if (!annex.left)
         return SS_OK;
-    roster->awaits_claim = read_u8(&annex);
+
+    uint8_t state = read_u8(&annex);
+    annex.failed |= state > (IS_LOCKED | AWAITS_CLAIM);
+    roster->awaits_claim = state & AWAITS_CLAIM;
     read_into(&annex, roster->database_id, DATABASE_ID_BYTES);
     read_into(&annex, roster->server_seed, SERVER_SEED_BYTES);
+    if (state & IS_LOCKED)
+        read_quorum(&annex, &roster->quorum);
     while (annex.left && !annex.failed && roster->count < USERS_MAX) {
         struct user user = read_user(&annex);
 
@@ -74,12 +100,26 @@ void roster_wipe(struct roster *roster)
     OPENSSL_cleanse(roster, sizeof *roster);
 }
 
-static bool has_owner(const struct roster *roster)
+static size_t count_owners(const struct roster *roster, bool only_with_a_key)
 {
+    size_t count = 0;
+
     for (size_t i = 0; i < roster->count; i++)
-        if (roster->users[i].role == ROLE_OWNER)
-            return true;
-    return false;
+        count += roster->users[i].role == ROLE_OWNER &&
+                 (!only_with_a_key || roster->users[i].kind == CREDENTIAL_KEY);
+    return count;
+}
+
+ss_status roster_check(const struct roster *roster, struct ss_error *error)
+{
+    unsigned threshold = roster->quorum.threshold;
+
+    if (!threshold ||
+        (count_owners(roster, true) >= threshold && count_owners(roster, false) <= THRESHOLD_MAX))
+        return SS_OK;
+    return ss_fail(error, SS_INVALID,
+                   "the lock needs at least %u owners who have a key pair, and takes %d at most", threshold,
+                   THRESHOLD_MAX);
 }
 
 static ss_status edit_annex(struct annex_editor *base, struct reader current, struct writer *next,
@@ -88,11 +128,12 @@ static ss_status edit_annex(struct annex_editor *base, struct reader current, st
     const struct editor *editor = (const struct editor *)base;
     struct roster roster = { 0 };
     ss_status status = parse(current, &roster, error);
-    bool had_owner = has_owner(&roster);
+    bool had_owner = count_owners(&roster, false);
 
-    if (!status && !(status = editor->edit(&roster, editor->context, error)))
+    if (!status && !(status = editor->edit(&roster, editor->context, error)) &&
+        !(status = roster_check(&roster, error)))
         write_roster(next, &roster);
-    if (!status && had_owner && !has_owner(&roster))
+    if (!status && had_owner && !count_owners(&roster, false))
         status = ss_fail(error, SS_INVALID, "that would leave no owner: add another first");
     roster_wipe(&roster);
     return !status && next->failed ? no_memory(error) : status;

@@ -3,13 +3,23 @@
 #pragma once
 
 #include "access/user.h"
+#include "common/keeping.h"
+#include "common/shares.h"
 #include "sql/database.h"
 
 enum {
     SERVER_SEED_BYTES = 32
 };
 
+/* The terms of a locked database. */
+struct quorum {
+    uint8_t threshold; /* 0 if it is not locked */
+    struct builds builds;
+    struct polynomial polynomial; /* of its recovery key */
+};
+
 struct roster {
+    struct quorum quorum;
     bool awaits_claim;
     uint8_t database_id[DATABASE_ID_BYTES]; /* that the server key was made for; zeroes if there is none */
     uint8_t server_seed[SERVER_SEED_BYTES];
@@ -27,6 +37,9 @@ typedef ss_status roster_edit(struct roster *roster, const void *context, struct
  */
 ss_status roster_change(struct database *database, struct key_change change, roster_edit *edit,
                         const void *context, struct ss_error *error);
+
+/* Fails if a locked database would lack a quorum. */
+ss_status roster_check(const struct roster *roster, struct ss_error *error);
 
 /* NULL if there is none. Letter case does not tell names apart. */
 struct user *roster_find(const struct roster *roster, const char *name);

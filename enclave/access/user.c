@@ -14,6 +14,8 @@ enum {
     PASSWORD_ROUNDS = 100000
 };
 
+const char *const role_names[ROLE_LAST + 1] = { "recovery", "reader", "writer", "owner", "member" };
+
 static bool is_name(const char *name)
 {
     size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@-");

@@ -19,6 +19,8 @@ struct user {
     uint64_t added; /* by the host's clock */
 };
 
+extern const char *const role_names[ROLE_LAST + 1];
+
 /* It points into a request. */
 struct credential {
     enum credential_kind kind;

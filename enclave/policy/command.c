@@ -74,29 +74,12 @@ ss_status atomic_end(struct atomic *atomic, ss_status status, struct ss_error *e
 
 rule_changer *choose_changer(struct scan *scan)
 {
-    static const struct {
-        const char *words[5];
-        rule_changer *changer;
-    } changers[] = {
-        { { "GRANT" }, grant_rights },
-        { { "REVOKE" }, revoke_rights },
-        { { "CREATE", "PROCEDURE" }, create_procedure },
-        { { "CREATE", "OR", "REPLACE", "PROCEDURE" }, replace_procedure },
-        { { "DROP", "PROCEDURE" }, drop_procedure },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(changers); i++) {
-        struct scan rest = *scan;
-        const char *const *word = changers[i].words;
-
-        while (*word && scan_takes(&rest, *word))
-            word++;
-        if (!*word) {
-            *scan = rest;
-            return changers[i].changer;
-        }
-    }
-    return NULL;
+    if (!scan_sees(scan, "CREATE") && !scan_sees(scan, "DROP"))
+        return scan_takes(scan, "GRANT") ? grant_rights : scan_takes(scan, "REVOKE") ? revoke_rights : NULL;
+    return scan_takes_all(scan, "CREATE PROCEDURE")              ? create_procedure
+           : scan_takes_all(scan, "CREATE OR REPLACE PROCEDURE") ? replace_procedure
+           : scan_takes_all(scan, "DROP PROCEDURE")              ? drop_procedure
+                                                                 : NULL;
 }
 
 ss_status publish_rules(struct connection *connection, struct ss_error *error)

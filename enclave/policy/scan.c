@@ -36,6 +36,18 @@ bool scan_takes(struct scan *scan, const char *word)
     return sees;
 }
 
+bool scan_takes_all(struct scan *scan, const char *words)
+{
+    struct scan rest = *scan;
+
+    for (struct scan wanted = scan_of(words); wanted.size; scan_skip(&wanted), scan_skip(&rest))
+        if (rest.expected || rest.size != wanted.size ||
+            sqlite3_strnicmp(rest.token, wanted.token, (int)rest.size) != 0)
+            return false;
+    *scan = rest;
+    return true;
+}
+
 void scan_requires(struct scan *scan, const char *word)
 {
     if (!scan_takes(scan, word) && !scan->expected)

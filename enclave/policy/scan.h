@@ -27,6 +27,8 @@ void scan_skip(struct scan *scan);
 /* A keyword, in any letter case, or a mark. */
 bool scan_sees(const struct scan *scan, const char *word);
 bool scan_takes(struct scan *scan, const char *word);
+/* All of these keywords, with a space between each two, or none. */
+bool scan_takes_all(struct scan *scan, const char *words);
 void scan_requires(struct scan *scan, const char *word);
 /* Bare or quoted. `what` is for the error. */
 struct name scan_name(struct scan *scan, const char *what);

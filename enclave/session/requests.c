@@ -1,7 +1,7 @@
 /* requests.c (trusted): which request may come when and from whom, and how every reply ends. */
 #include <string.h>
 
-#include "session/session.h"
+#include "session/locking.h"
 
 ss_status malformed(struct ss_error *error)
 {
@@ -98,7 +98,8 @@ enum {
 
 enum {
     WRITES = 1, /* outside SQL, which finds out by itself */
-    BEFORE_A_CLAIM = 2
+    BEFORE_A_CLAIM = 2,
+    NOT_IF_LOCKED = 4
 };
 
 static const struct rule {
@@ -121,12 +122,15 @@ static const struct rule {
     [FRAME_LIST_KEYS] = { list_keys, ANY_FILE, OWNERS, BEFORE_A_CLAIM },
     [FRAME_DESCRIBE_KEEPER] = { describe_keeper, ANY_FILE, ANYONE, BEFORE_A_CLAIM },
     [FRAME_LIST_KEEPER_NOTES] = { list_keeper_notes, FOR(SESSION_CLOSED), LOCAL, 0 },
-    [FRAME_ADD_KEY] = { add_key, MANAGING, OWNERS, WRITES },
-    [FRAME_ROTATE_KEY] = { rotate_key, MANAGING, OWNERS, WRITES },
+    [FRAME_ADD_KEY] = { add_key, MANAGING, OWNERS, WRITES | NOT_IF_LOCKED },
+    [FRAME_ROTATE_KEY] = { rotate_key, MANAGING, OWNERS, WRITES | NOT_IF_LOCKED },
     [FRAME_LIST_USERS] = { list_users, MANAGING | FOR(PURPOSE_READ), USER_ADMINISTRATORS, BEFORE_A_CLAIM },
-    [FRAME_ADD_USER] = { add_user, MANAGING, USER_ADMINISTRATORS, WRITES },
-    [FRAME_REMOVE_USER] = { remove_user, MANAGING, USER_ADMINISTRATORS, WRITES },
+    [FRAME_ADD_USER] = { add_user, MANAGING, USER_ADMINISTRATORS, WRITES | NOT_IF_LOCKED },
+    [FRAME_REMOVE_USER] = { remove_user, MANAGING, USER_ADMINISTRATORS, WRITES | NOT_IF_LOCKED },
     [FRAME_CLAIM] = { claim_database, FOR(PURPOSE_MANAGE), BY(ROLE_OWNER), WRITES | BEFORE_A_CLAIM },
+    [FRAME_READ_POLICY] = { read_policy, MANAGING | FOR(PURPOSE_READ), OWNERS, BEFORE_A_CLAIM },
+    [FRAME_APPLY] = { apply_approved, FOR(PURPOSE_MANAGE), BY(ROLE_OWNER), WRITES },
+    [FRAME_READ_SHARE] = { read_share, FOR(PURPOSE_MANAGE), BY(ROLE_OWNER), 0 },
     [FRAME_VERIFY] = { verify_file, FOR(PURPOSE_VERIFY), OWNERS, 0 },
     [FRAME_COPY] = { copy_file, FOR(PURPOSE_BACK_UP) | FOR(PURPOSE_RESTORE), LOCAL, 0 },
     [FRAME_READ_BACKUP] = { read_backup, FOR(PURPOSE_BACK_UP), BY(ROLE_OWNER), 0 },
@@ -140,7 +144,14 @@ static ss_status check_visitor(struct session *session, const struct rule *rule,
         return ss_fail(error, SS_REFUSED, "a server's session can name no file");
     if (!(rule->askers & BY(visit->role)))
         return explain_role(visit->role, error);
-    return visit->served->awaits_claim && !(rule->traits & BEFORE_A_CLAIM) ? explain_unclaimed(error) : SS_OK;
+    /* In this order: the last claim locks the database before it opens it. */
+    if (visit->served->awaits_claim && !(rule->traits & BEFORE_A_CLAIM))
+        return explain_unclaimed(error);
+    if (visit->served->is_locked && rule->traits & NOT_IF_LOCKED)
+        return ss_fail(error, SS_REFUSED,
+                       "the database is locked: its users change only by `sqlshield policy apply`, and its "
+                       "keys with its owners");
+    return SS_OK;
 }
 
 static ss_status dispatch(struct session *session, enum frame_type type, struct reader *request,

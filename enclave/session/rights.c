@@ -33,7 +33,8 @@ ss_status session_act_as_user(struct session *session, struct ss_error *error)
     policy->find_role = find_role;
     if (!visit)
         return SS_OK;
-    policy->session.role = visit->role;
+    policy->is_locked = visit->served->is_locked;
+    policy->session.role = policy->is_locked ? ROLE_MEMBER : visit->role;
     memcpy(policy->session.user, visit->user, sizeof visit->user);
     if (policy->session.role != ROLE_MEMBER)
         return SS_OK;
@@ -45,7 +46,9 @@ ss_status session_act_as_user(struct session *session, struct ss_error *error)
         sqlite3_create_function(db, "sha3_query", 2, SQLITE_UTF8, NULL, NULL, NULL, NULL) ||
         sqlite3_create_function(db, "rtreecheck", -1, SQLITE_UTF8, NULL, NULL, NULL, NULL))
         return explain_no_heap(error);
-    return enforce_foreign_keys(&session->connection, error);
+    return register_public_listing(db, &members_stats_listing, session->database)
+               ? explain_no_heap(error)
+               : enforce_foreign_keys(&session->connection, error);
 }
 
 ss_status open_own_connection(struct session *session, struct connection **connection, struct ss_error *error)

@@ -9,8 +9,8 @@
 
 #include <openssl/crypto.h>
 
+#include "session/locking.h"
 #include "session/server_key.h"
-#include "session/session.h"
 #include "store/kept.h"
 
 enum {
@@ -78,9 +78,11 @@ static ss_status found(struct roster *roster, const void *context, struct ss_err
 {
     const struct founding *founding = context;
 
-    if ((roster->awaits_claim = founding->is_for_absent_owners))
+    if ((roster->awaits_claim = founding->is_for_absent_owners) && !roster->quorum.threshold)
         roster->count = 0;
     memcpy(roster->database_id, founding->database_id, DATABASE_ID_BYTES);
+    if (roster->quorum.threshold)
+        roster->quorum.builds = this_build();
     if (!random_bytes(roster->server_seed, SERVER_SEED_BYTES))
         return explain_no_heap(error);
     for (size_t i = 0; i < founding->owner_count; i++)
@@ -109,6 +111,21 @@ static ss_status found_afresh(struct database *database, const struct founding *
     return SS_OK;
 }
 
+/* Under a new id it has been restored or adopted, by someone who has seen its key and could have forged any
+ * of it. So it is as a new one: only its owners' claims of fresh keys open it. */
+static ss_status resume_locked(struct database *database, struct founding *founding,
+                               const struct roster *roster, struct ss_error *error)
+{
+    struct builds builds = this_build();
+
+    if (!roster->awaits_claim && memcmp(roster->database_id, founding->database_id, DATABASE_ID_BYTES) == 0)
+        return bind_builds(database, &roster->quorum.builds, error) ? error->status
+                                                                    : void_old_shares(database, error);
+    founding->owner_count = 0;
+    founding->is_for_absent_owners = true;
+    return bind_builds(database, &builds, error) ? error->status : found_afresh(database, founding, error);
+}
+
 static ss_status prepare_roster(struct database *database, struct founding *founding,
                                 const struct roster *roster, const char **notice, struct ss_error *error)
 {
@@ -119,6 +136,8 @@ static ss_status prepare_roster(struct database *database, struct founding *foun
     if (vme_read_header(database->file, &header, &commit, error))
         return error->status;
     memcpy(founding->database_id, header.id, DATABASE_ID_BYTES);
+    if (roster->quorum.threshold)
+        return resume_locked(database, founding, roster, error);
 
     bool is_empty = !vme_begin_read(&view) && !vme_size(&view);
     vme_end_read(&view);

@@ -19,7 +19,8 @@ bool served_begin(struct database *database, const struct server_limits *limits,
         served.database = database;
         served.keeper = store_keeper(vme_store(database->file));
         served.limits = *limits;
-        served.revoked_at = 0;
+        served.revoked_at = served.claims = 0;
+        served.is_locked = roster->quorum.threshold;
         served.awaits_claim = roster->awaits_claim;
         memcpy(served.server_seed, roster->server_seed, SERVER_SEED_BYTES);
     }
@@ -127,14 +128,13 @@ static void end_session(sqlite3_context *call, int argument_count, sqlite3_value
 
 static void write_visit(struct writer *rows, const struct visit *visit, const struct visit *asking)
 {
-    static const char *const roles[] = { "recovery", "reader", "writer", "owner", "member" };
     static const char *const transports[] = { [LINK_TCP] = "tcp", [LINK_SHM] = "shm", [LINK_RDMA] = "rdma" };
     static const char *const states[] = { "idle", "in transaction", "running", "waiting" };
     size_t state = visit->state; /* GCC reads an atomic subscript as a plain one */
 
     list_number(rows, (int64_t)visit->id);
     list_text(rows, visit->user);
-    list_text(rows, roles[visit->role]);
+    list_text(rows, role_names[visit->role]);
     list_text(rows, transports[visit->kind]);
     list_text(rows, visit->peer);
     list_number(rows, visit->since / 1000);

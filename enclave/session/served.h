@@ -8,13 +8,17 @@
 #include "sql/turn.h"
 #include "store/kept.h"
 
-/* All but the atomic fields and the turns stay as they are from served_begin to served_end. */
+/* All but the atomic fields, the claims and the turns stay as they are from served_begin to served_end. */
 struct served {
     struct database *database;
     struct keeper *keeper; /* the database's, or NULL */
     struct server_limits limits;
     uint8_t server_seed[SERVER_SEED_BYTES];
     _Atomic bool awaits_claim; /* only ever for a database that this very enclave has made afresh */
+    _Atomic bool is_locked;
+    /* Under the turn for writing: a bit for each owner who has claimed it as locked, and on what terms. */
+    uint32_t claims;
+    uint8_t claimed_threshold;
     struct turn writing, checking_password;
     _Atomic uint64_t roster_changes;
     _Atomic uint64_t revoked_at; /* the last commit that took rights away; set under the turn for writing */

@@ -1,7 +1,9 @@
 /* user_requests.c (trusted): the requests on a database's users. docs/protocol.md is the layout. */
+#include <string.h>
+
 #include <openssl/crypto.h>
 
-#include "session/session.h"
+#include "session/locking.h"
 
 ss_status list_users(struct session *session, struct reader *request, struct ss_error *error)
 {
@@ -26,9 +28,18 @@ ss_status list_users(struct session *session, struct reader *request, struct ss_
     return keep_item(output, start) || status ? status : explain_no_heap(error);
 }
 
+/* A locked database comes here only with its whole key. Its next server then starts as after a restore, with
+ * new shares. */
+static struct roster *unbound(struct roster *roster)
+{
+    if (roster->quorum.threshold)
+        memset(roster->database_id, 0, sizeof roster->database_id);
+    return roster;
+}
+
 static ss_status add(struct roster *roster, const void *user, struct ss_error *error)
 {
-    return roster_add(roster, user, error);
+    return roster_add(unbound(roster), user, error);
 }
 
 static ss_status replace(struct roster *roster, const void *user, struct ss_error *error)
@@ -36,12 +47,12 @@ static ss_status replace(struct roster *roster, const void *user, struct ss_erro
     struct ss_error is_new;
 
     roster_remove(roster, ((const struct user *)user)->name, &is_new);
-    return roster_add(roster, user, error);
+    return add(roster, user, error);
 }
 
 static ss_status remove_named(struct roster *roster, const void *name, struct ss_error *error)
 {
-    return roster_remove(roster, name, error);
+    return roster_remove(unbound(roster), name, error);
 }
 
 /* Unless the name is a user's. */
@@ -105,6 +116,7 @@ ss_status claim_database(struct session *session, struct reader *request, struct
 {
     struct served *served = session->visit->served;
     struct secret key = { .kind = SLOT_RECOVERY, .size = SECRET_KEY_BYTES };
+    uint8_t threshold = request->left ? read_u8(request) : 0;
 
     if (!reader_finished(request))
         return malformed(error);
@@ -112,6 +124,8 @@ ss_status claim_database(struct session *session, struct reader *request, struct
         return ss_fail(error, SS_INVALID,
                        "this database awaits no claim. If no owner has claimed it, its host made it and may "
                        "hold its key");
+    if (threshold || served->claims || served->is_locked)
+        return claim_locked(session, threshold, error);
     if (!random_bytes(key.bytes, key.size))
         return explain_no_heap(error);
 

@@ -17,9 +17,10 @@ struct listing {
     ss_status (*list)(void *context, struct writer *rows, struct ss_error *error);
 };
 
-extern const struct listing stats_listing;      /* its context is a database */
-extern const struct listing pages_listing;      /* the same, or NULL to refuse */
-extern const struct listing violations_listing; /* its context is a vfs */
+extern const struct listing stats_listing;         /* its context is a database */
+extern const struct listing members_stats_listing; /* the same */
+extern const struct listing pages_listing;         /* the same, or NULL to refuse */
+extern const struct listing violations_listing;    /* its context is a vfs */
 
 /* These give a SQLite result code. Only the session's own statements can read the first kind, since what is
  * in the schema may be another user's work. */

@@ -13,9 +13,9 @@ struct stat_row {
     const char *text; /* in place of the number */
 };
 
-static ss_status list_stats(void *database, struct writer *rows, struct ss_error *error)
+static void list_first(struct database *database, struct writer *rows, size_t count)
 {
-    struct vme_stats vme = vme_stats(((struct database *)database)->vme);
+    struct vme_stats vme = vme_stats(database->vme);
     struct heap_usage heap = heap_usage();
     struct enclave_facts enclave = enclave_facts();
     const struct stat_row stats[] = {
@@ -40,8 +40,7 @@ static ss_status list_stats(void *database, struct writer *rows, struct ss_error
         { "ocalls", .number = transitions().ocalls },
     };
 
-    (void)error;
-    for (const struct stat_row *row = stats; row < stats + COUNT_OF(stats); row++) {
+    for (const struct stat_row *row = stats; row < stats + COUNT_OF(stats) && count--; row++) {
         list_text(rows, row->name);
         if (row->text)
             list_text(rows, row->text);
@@ -49,7 +48,23 @@ static ss_status list_stats(void *database, struct writer *rows, struct ss_error
             write_value(rows, &(struct value){ .type = row->number == UNKNOWN ? VALUE_NULL : VALUE_INTEGER,
                                                .integer = (int64_t)row->number });
     }
+}
+
+static ss_status list_stats(void *database, struct writer *rows, struct ss_error *error)
+{
+    (void)error;
+    list_first(database, rows, SIZE_MAX);
+    return SS_OK;
+}
+
+/* The counters would tell how many pages a view or a procedure has read. */
+static ss_status list_settings(void *database, struct writer *rows, struct ss_error *error)
+{
+    (void)error;
+    list_first(database, rows, 3);
     return SS_OK;
 }
 
 const struct listing stats_listing = { "sqlshield_stats", "CREATE TABLE x(name TEXT, value)", 2, list_stats };
+const struct listing members_stats_listing = { "sqlshield_stats", "CREATE TABLE x(name TEXT, value)", 2,
+                                               list_settings };

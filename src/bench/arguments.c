@@ -268,7 +268,7 @@ static const struct {
     [SUITE_IN_MEMORY] = { "eswPE", plan_in_memory }, [SUITE_EPC] = { "sE", plan_in_memory },
     [SUITE_STORE] = { "doc", plan_store },           [SUITE_SERVER] = { "dnpt", plan_server },
     [SUITE_OLTP] = { "ewdnptNDAE", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFTE", plan_tpch },
-    [SUITE_KEEPER] = { "dn", plan_server },
+    [SUITE_KEEPER] = { "dn", plan_server },          [SUITE_GRANTS] = { "d", plan_server },
 };
 
 static bool takes(const struct suite *suite, int letter)

@@ -75,5 +75,8 @@ const struct suite suites[] = {
     { .name = "keeper",
       .kind = SUITE_KEEPER,
       .summary = "commits and selects through a keeper, beside a file anchor" },
+    { .name = "grants",
+      .kind = SUITE_GRANTS,
+      .summary = "point selects by a member's grants, beside an owner's" },
     { 0 },
 };

@@ -32,6 +32,7 @@ enum suite_kind {
     SUITE_OLTP,
     SUITE_TPCH,
     SUITE_KEEPER,
+    SUITE_GRANTS,
     SUITE_KINDS
 };
 

@@ -9,6 +9,7 @@
 #include "cli/doctor.h"
 #include "cli/keeper.h"
 #include "cli/key.h"
+#include "cli/policy.h"
 #include "cli/serve.h"
 #include "cli/user.h"
 #include "common/exit_status.h"
@@ -41,6 +42,8 @@ static const struct command commands[] = {
     { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage,
       NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },
+    { "policy", "policy OPERATION ...", "Show the policy; approve changes to a locked database", policy_main,
+      policy_usage, NULL },
     { "keeper", "keeper OPERATION ...", "Hold keys and anchors on a trusted machine", keeper_main,
       keeper_usage, NULL },
     { "verify", "verify DATABASE|URL", "Check every page, and the anchor", NULL, NULL, &verify_operation },

@@ -10,10 +10,13 @@
 #include "cli/key.h"
 #include "cli/user.h"
 #include "client/keeper.h"
+#include "client/locked.h"
+#include "shell/words.h"
 
 enum {
     YES,
-    KEEPER_KEY
+    KEEPER_KEY,
+    LOCK
 };
 
 static void describe_trust(const struct server_info *server)
@@ -35,7 +38,7 @@ static void describe_keys(const struct key_slots *keys)
                                          : "  Warning: the host has this one, and can read the database.");
 }
 
-static ss_status describe_database(struct client *client)
+static ss_status describe_database(struct client *client, size_t threshold)
 {
     struct user_list list = { 0 };
     struct key_slots keys = { 0 };
@@ -43,8 +46,11 @@ static ss_status describe_database(struct client *client)
 
     if (!status && !(status = client_list_keys(client, &keys))) {
         describe_trust(client_server(client));
-        report(
-            "\nEach of these can read and change everything. Check every key with whoever should have it:");
+        if (threshold)
+            report("\nAny %zu of these owners can together read and change everything.", threshold);
+        else
+            report("\nEach of these can read and change everything.");
+        report("Check every key with whoever should have it:");
         print_user_table(stderr, &list);
         describe_keys(&keys);
         report("%s", "");
@@ -83,6 +89,23 @@ static ss_status check_keeper(struct client *client, const struct keeper_flags *
     return SS_OK;
 }
 
+/* A restored database comes with a schema and grants, which its host could have chosen. */
+static ss_status describe_contents(struct client *client)
+{
+    static const char unused[] = "\n-- revision 0\n";
+    struct writer text = { 0 };
+    ss_status status = report_outcome(client, client_read_policy(client, &text));
+    size_t end = sizeof unused - 1;
+
+    if (!status && (text.size < end || memcmp(text.bytes + text.size - end, unused, end) != 0)) {
+        report("\nIt is not new. Check that this is the id that your restore printed, and the policy that "
+               "you agreed on:");
+        display_write(stderr, (struct text){ (const char *)text.bytes, text.size }, true);
+    }
+    writer_free(&text);
+    return status;
+}
+
 static ss_status confirm(void)
 {
     char answer[sizeof "yes\n"] = "";
@@ -107,7 +130,7 @@ static void pin_claimed(const struct server_info *server)
 }
 
 static ss_status claim_on(struct client *client, const struct command_line *line,
-                          const struct keeper_flags *keeper)
+                          const struct keeper_flags *keeper, size_t threshold)
 {
     struct secret key = { 0 };
 
@@ -117,15 +140,19 @@ static ss_status claim_on(struct client *client, const struct command_line *line
                               "--owner`. `sqlshield user list` shows who can use it",
                               line->operands[0]);
 
-    ss_status status = describe_database(client);
+    ss_status status = describe_database(client, threshold);
 
     if (!status)
         status = check_keeper(client, keeper);
+    if (!status && threshold)
+        status = describe_contents(client);
     if (!status && !line->values[YES])
         status = confirm();
-    if (!status && !(status = report_outcome(client, client_claim(client, &key)))) {
+    if (!status &&
+        !(status = report_outcome(client, threshold ? client_claim_locked(client, (uint8_t)threshold)
+                                                    : client_claim(client, &key)))) {
         pin_claimed(client_server(client));
-        status = print_recovery_key(&key, line->operands[0], 0);
+        status = threshold ? SS_OK : print_recovery_key(&key, line->operands[0], 0);
     }
     secret_wipe(&key);
     return status;
@@ -136,7 +163,13 @@ static int claim(const struct command_line *line)
     struct client *client = NULL;
     struct keeper_flags keeper = { 0 };
     struct ss_error error;
+    size_t threshold = 0;
 
+    if (line->values[LOCK] && (!parse_count(line->values[LOCK], &threshold) || threshold < THRESHOLD_MIN ||
+                               threshold > THRESHOLD_MAX))
+        return report_misuse(&user_claim_operation.syntax,
+                             "--lock takes the number of owners who must approve a change: %d to %d",
+                             THRESHOLD_MIN, THRESHOLD_MAX);
     if (!is_url(line->operands[0]))
         return report_misuse(&user_claim_operation.syntax, "give the server's URL, from your own machine");
     if (line->values[KEEPER_KEY] && keeper_flags_take_key(&keeper, line->values[KEEPER_KEY], &error))
@@ -148,7 +181,8 @@ static int claim(const struct command_line *line)
 
     ss_status status = open_target(&claiming, PURPOSE_MANAGE, &client);
 
-    return exit_status_of(status ? status : close_database(client, claim_on(client, line, &keeper)));
+    return exit_status_of(status ? status
+                                 : close_database(client, claim_on(client, line, &keeper, threshold)));
 }
 
 const struct operation user_claim_operation = {
@@ -160,6 +194,8 @@ const struct operation user_claim_operation = {
                 .most_operands = 1,
                 .takes_login = true,
                 .flags = { [YES] = { "--yes", "", "Confirm without being asked" },
-                           [KEEPER_KEY] = KEEPER_KEY_FLAG } },
+                           [KEEPER_KEY] = KEEPER_KEY_FLAG,
+                           [LOCK] = { "--lock", "K",
+                                      "Lock it: a change takes K owners, and all must claim it so" } } },
     .run = claim,
 };

@@ -118,7 +118,8 @@ static bool has_place_for(const struct answer *answer, enum reply_item item)
            (item == ITEM_RECOVERY_KEY && answer->recovery_key) || (item == ITEM_SERVER && answer->served) ||
            ((item == ITEM_PROGRESS || item == ITEM_DAMAGE || item == ITEM_MORE) && answer->verification) ||
            (item == ITEM_IMAGE && answer->image) || (item == ITEM_KEEPER && answer->keeper) ||
-           (item == ITEM_NOTES && answer->notes);
+           (item == ITEM_NOTES && answer->notes) || (item == ITEM_POLICY && answer->policy) ||
+           (item == ITEM_SHARE && answer->share);
 }
 
 /* The item without which a reply cannot be a success; ITEM_END if there is none. */
@@ -127,6 +128,8 @@ static enum reply_item essential_item(const struct answer *answer)
     return answer->session        ? ITEM_SESSION
            : answer->recovery_key ? ITEM_RECOVERY_KEY
            : answer->served       ? ITEM_SERVER
+           : answer->policy       ? ITEM_POLICY
+           : answer->share        ? ITEM_SHARE
            : answer->image        ? ITEM_IMAGE
                                   : ITEM_END;
 }
@@ -159,7 +162,13 @@ static ss_status read_item(struct client *client, enum reply_item item, struct r
         answer->keeper->attests = read_u8(items);
         return SS_OK;
     case ITEM_NOTES:
-        return copy_string(items, answer->notes) ? SS_OK : client_out_of_memory(client);
+    case ITEM_POLICY:
+        return copy_string(items, item == ITEM_NOTES ? answer->notes : answer->policy)
+                   ? SS_OK
+                   : client_out_of_memory(client);
+    case ITEM_SHARE:
+        read_into(items, answer->share, sizeof *answer->share);
+        return SS_OK;
     case ITEM_PROGRESS:
         answer->verification->pages_checked = read_u64(items);
         answer->verification->page_count = read_u64(items);
@@ -210,7 +219,7 @@ ss_status client_request(struct client *client, size_t start, struct answer answ
 
     if (!status)
         status = read_answer(client, &items, &answer);
-    if (answer.recovery_key) {
+    if (answer.recovery_key || answer.share) {
         writer_rewind(&reply, 0);
         wipe_spare_room(&reply);
         wipe_spare_room(&client->inbox.frames);

@@ -46,13 +46,15 @@ static ss_status report_loss(struct client *client)
     return (client->error = client->loss).status;
 }
 
-/* The client's error says how. Unless the server said goodbye, nobody knows what it did last. */
+/* The client's error says how. Unless the server said goodbye, nobody knows what it did last. Nor does a
+ * server that was fenced while it waited for its keeper. */
 static ss_status lose(struct client *client, bool said_goodbye)
 {
     size_t length = strlen(client->error.message);
 
     client->loss = client->error;
-    client->outcome_is_unknown = client_server(client) && client->awaits_commit && !said_goodbye;
+    client->outcome_is_unknown = client_server(client) && client->awaits_commit &&
+                                 (!said_goodbye || client->error.status == SS_VIOLATION);
     if (client->outcome_is_unknown)
         snprintf(client->loss.message + length, SS_MESSAGE_MAX - length,
                  ". It is not known whether the last change was committed: look before you repeat it");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/keeper.h"
+#include "client/locked.h"
 #include "client/maintenance.h"
 #include "link/url.h"
 #include "transport/transport.h"
@@ -115,7 +116,8 @@ struct answer {
     struct verification *verification;
     struct image *image;
     struct keeper_info *keeper;
-    struct writer *notes;
+    struct writer *notes, *policy;
+    struct share *share;
 };
 
 /* Sends a request that is not SQL, and reads all of its reply. */

@@ -38,6 +38,9 @@ enum frame_type {
     FRAME_SERVE = 25,
     FRAME_DESCRIBE_KEEPER = 26,
     FRAME_LIST_KEEPER_NOTES = 27,
+    FRAME_READ_POLICY = 28,
+    FRAME_APPLY = 29,
+    FRAME_READ_SHARE = 30,
     FRAME_REPLY = 128,
     FRAME_GOODBYE = 129,
 };
@@ -63,6 +66,8 @@ enum reply_item {
     ITEM_SERVER = 16,
     ITEM_KEEPER = 17,
     ITEM_NOTES = 18,
+    ITEM_POLICY = 19,
+    ITEM_SHARE = 20,
 };
 
 /* What a file is opened for. Each allows its own requests. */

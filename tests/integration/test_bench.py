@@ -288,3 +288,9 @@ def test_the_demo_runs():
     )
     assert "Cardiology" in done.stdout.decode()
     assert "pages_unsealed" in done.stdout.decode()
+
+
+def test_grants_runs_a_member_beside_an_owner():
+    report = json.loads(ok("bench", "grants", "--quick", "--json"))
+    assert [run["engine"] for run in report["runs"]] == ["owner", "columns", "view", "procedure"]
+    assert all(run["requests"] > 0 for run in report["runs"]) and report["targets"][0]["met"] is None

@@ -92,6 +92,22 @@ def test_a_lost_reply_is_neither_an_alarm_nor_a_second_commit(keeper, tap, sql):
     assert_no_alarm(ward.host, keeper)
 
 
+def test_a_client_is_not_told_that_a_commit_failed_which_the_next_server_has(keeper, tap):
+    ward = Ward(keeper, tap.url)
+    first = ward.host.serve()
+    tap.lose_reply(MOVE_BYTES, then_cut=True)
+    with ThreadPoolExecutor() as pool:
+        insert = pool.submit(ward.owner.run, *ward.at(first), "INSERT INTO t VALUES (1)")
+        assert tap.is_cut.wait(60)
+        copy = ward.host.clone("copy")
+        copy.ok("keeper", "locate", keeper.fingerprint, keeper.url)
+        with copy.serve() as second:
+            tap.is_cut.clear()
+            assert b"not known whether" in insert.result().stderr
+            assert ward.sql(second, "SELECT * FROM t") == "1\n"
+    first.kill()
+
+
 def test_a_lost_reply_to_the_enrolment_leaves_a_database(keeper, tap):
     host = Machine("host")
     host.ok(host.database, ONE_ROW)

@@ -171,9 +171,7 @@ def test_the_schema_shows_only_what_is_granted(owner, mia, names):
         "CREATE VIRTUAL TABLE temp.pages USING dbstat(main)",
         "CREATE VIRTUAL TABLE temp.words USING fts5(ssn, content = p)",
         "SELECT * FROM sqlite_stat1",
-        "SELECT * FROM sqlshield_stats",
         "SELECT * FROM sqlshield_pages",
-        "SELECT * FROM sqlshield_violations",
     ],
 )
 def test_what_a_member_may_never_do(owner, mia, names, sql):
@@ -204,6 +202,8 @@ def test_a_full_text_table_is_granted_whole_and_its_shadows_not_at_all(owner, mi
 def test_copies_and_other_sessions(owner, mia, names):
     assert_fails(mia.ask(frame(Request.REBUILD, string("main"), string("copy"))), Status.REFUSED, "read all")
     assert mia.rows("SELECT DISTINCT user, role FROM sqlshield_sessions") == [("mia", "member")]
+    assert "owner" in refusal(mia, "SELECT * FROM sqlshield_violations")
+    assert mia.value("SELECT group_concat(name) FROM sqlshield_stats") == "backend,vme_mode,warm_size_bytes"
     assert "owner" in refusal(mia, "SELECT sqlshield_end_session(?)", owner.id)
 
 

@@ -62,7 +62,7 @@ static struct options options_of(enum field which)
         return transport_options();
     if (which == FIELD_SUITE) {
         options = (struct options){ .label = "Suite", .cursor = (size_t)(choice.suite - suites) };
-        /* The keeper's comes last, and has no native to draw its bars against. */
+        /* From the keeper's on, they have no native to draw their bars against. */
         for (; suites[options.count].name && suites[options.count].kind != SUITE_KEEPER; options.count++)
             options.names[options.count] = suites[options.count].name;
     }

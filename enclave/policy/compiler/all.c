@@ -5,6 +5,7 @@
 #include <sqlite3.c> /* NOLINT(bugprone-suspicious-include) */
 
 #include "policy/barrier.h"
+#include "policy/compiler.h"
 #include "policy/policy.h"
 
 #include "policy/compiler/rights.h"

@@ -2,9 +2,12 @@
  * The macros work as those of sqlite_guard.h do. */
 #pragma once
 
-#include "policy/compiler.h"
+#include <stdbool.h>
+
+#include "policy/origin.h"
 #include "sql/replace.h"
 
+struct sqlite3;
 struct Expr;
 struct IdList;
 struct Parse;

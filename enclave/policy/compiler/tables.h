@@ -4,10 +4,15 @@
 
 static bool is_visible(sqlite3 *db, const struct actor *actor, const Table *table)
 {
-    static const char *const harmless[] = {
-        "generate_series",      "json_each",          "json_tree", "sqlshield_grants",
-        "sqlshield_procedures", "sqlshield_sessions", NULL
-    };
+    static const char *const harmless[] = { "generate_series",
+                                            "json_each",
+                                            "json_tree",
+                                            "sqlshield_grants",
+                                            "sqlshield_procedures",
+                                            "sqlshield_sessions",
+                                            "sqlshield_stats",
+                                            "sqlshield_violations",
+                                            NULL };
 
     if (actor->role != ROLE_MEMBER || !is_in_main(db, table))
         return true;

@@ -26,6 +26,9 @@ typedef ss_status caller_opener(const char *url, struct caller **caller, struct 
 caller_opener caller_open_sqlshield, caller_open_native;
 /* A caller of sqlshield whose look-up also adds 1 to the row's column n, in a commit of its own. */
 caller_opener caller_open_writer;
+/* Of sqlshield. NULL stands for the home's identity, and for the usual select. */
+ss_status caller_open_as(const char *url, const char *identity_path, const char *lookup_sql,
+                         struct caller **caller, struct ss_error *error);
 /* libpq's PG* variables say where the server is. It has to use TLS. */
 caller_opener caller_open_postgres;
 

@@ -81,23 +81,28 @@ static ss_status adopt_client(struct client *client, struct caller **caller, str
     return SS_OK;
 }
 
-ss_status caller_open_sqlshield(const char *url, struct caller **caller, struct ss_error *error)
+ss_status caller_open_as(const char *url, const char *identity_path, const char *lookup_sql,
+                         struct caller **caller, struct ss_error *error)
 {
     struct client *client = NULL;
 
-    return client_open(url, &(struct client_options){ 0 }, &client, error)
-               ? error->status
-               : adopt_client(client, caller, error);
+    if (client_open(url, &(struct client_options){ .login.identity_path = identity_path }, &client, error) ||
+        adopt_client(client, caller, error))
+        return error->status;
+    if (lookup_sql)
+        ((struct session_caller *)*caller)->lookup_sql = lookup_sql;
+    return SS_OK;
+}
+
+ss_status caller_open_sqlshield(const char *url, struct caller **caller, struct ss_error *error)
+{
+    return caller_open_as(url, NULL, NULL, caller, error);
 }
 
 ss_status caller_open_writer(const char *url, struct caller **caller, struct ss_error *error)
 {
-    ss_status status = caller_open_sqlshield(url, caller, error);
-
-    if (!status)
-        ((struct session_caller *)*caller)->lookup_sql =
-            "UPDATE " LOOKUP_TABLE " SET n = n + 1 WHERE k = ? RETURNING v";
-    return status;
+    return caller_open_as(url, NULL, "UPDATE " LOOKUP_TABLE " SET n = n + 1 WHERE k = ? RETURNING v", caller,
+                          error);
 }
 
 ss_status caller_open_native(const char *url, struct caller **caller, struct ss_error *error)
