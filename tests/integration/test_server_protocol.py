@@ -60,6 +60,7 @@ def shared_site(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("protocol"), "--workers", 2) as site:
         site.enrol("rita", Role.READER)
         site.enrol("walt", Role.WRITER)
+        site.enrol("mia", Role.MEMBER)
         owner = site.session()
         owner.ask(add_user("paula", Role.READER, "open sesame", Credential.PASSWORD)).checked()
         owner.ask(add_recovery_key(RECOVERY_KEY)).checked()
@@ -77,7 +78,9 @@ def owner(site):
 def session_as(site, role, purpose):
     if role == Role.NONE:
         return site.stranger().log_in(purpose, kind=Credential.RECOVERY_KEY, secret=RECOVERY_KEY)
-    return site.session({Role.READER: "rita", Role.WRITER: "walt", Role.OWNER: None}[role], purpose)
+    return site.session(
+        {Role.READER: "rita", Role.WRITER: "walt", Role.OWNER: None, Role.MEMBER: "mia"}[role], purpose
+    )
 
 
 def commit_number(site):
@@ -321,12 +324,12 @@ def test_a_malformed_request_gets_an_error_and_the_session_goes_on(owner):
         add_user("a b", Role.READER, bytes(32)),
         add_user("short", Role.READER, bytes(31)),
         add_user("nobody", Role.NONE, bytes(32)),
-        add_user("above", 4, bytes(32)),
+        add_user("above", 5, bytes(32)),
         add_user("recovering", Role.OWNER, bytes(32), Credential.RECOVERY_KEY),
     ]:
         assert owner.ask(request).status == Status.INVALID, request
     assert column(owner) == []
-    assert len(owner.ask(LIST_USERS).items["USER"]) == 4
+    assert len(owner.ask(LIST_USERS).items["USER"]) == 5
 
 
 def test_damaged_requests_never_bring_the_server_down(site, owner):
@@ -478,12 +481,15 @@ USERS = {Request.LIST_USERS, Request.ADD_USER, Request.REMOVE_USER}
 KEYS = {Request.LIST_KEYS, Request.ADD_KEY, Request.ROTATE_KEY}
 LOCAL = {Request.OPEN, Request.OPEN_FILE, Request.COPY, Request.TRANSFER, Request.SERVE}
 # Beside CLOSE. Any other pair cannot log in.
+COPIES = {Request.REBUILD, Request.READ_IMAGE}
 ALLOWED = {
     (Role.NONE, Purpose.MANAGE): USERS,
     (Role.READER, Purpose.WRITE): SQL,
     (Role.READER, Purpose.READ): SQL,
     (Role.WRITER, Purpose.WRITE): SQL,
     (Role.WRITER, Purpose.READ): SQL,
+    (Role.MEMBER, Purpose.WRITE): SQL - COPIES,
+    (Role.MEMBER, Purpose.READ): SQL - COPIES,
     (Role.OWNER, Purpose.WRITE): SQL | USERS | KEYS,
     (Role.OWNER, Purpose.READ): SQL | {Request.LIST_USERS, Request.LIST_KEYS},
     (Role.OWNER, Purpose.VERIFY): {Request.VERIFY, Request.LIST_KEYS},
