@@ -99,7 +99,7 @@ static uint8_t number_of(const struct roster *roster, const struct user *owner)
 {
     uint8_t number = 0;
 
-    for (const struct user *user = roster->users; owner && user <= owner; user++)
+    for (const struct user *user = roster->users; user && owner && user <= owner; user++)
         if (user->role == ROLE_OWNER)
             number++;
     return number;

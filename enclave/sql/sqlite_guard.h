@@ -17,8 +17,10 @@
 #include "sql/stack.h"
 #include "sql/stoppable.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FAIL_IF(condition, probe, call, failure)                                                             \
     REPLACE(probe, call, ((condition) ? (stack_exhausted = true, failure) : call))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The compiler. It is told that memory ran out, so whatever it makes of `failure` never runs. */
 

@@ -94,7 +94,7 @@ static ss_status print_combined(const struct share *shares, size_t count)
 
 static int combine(const struct command_line *line)
 {
-    struct share shares[SHARES_MAX];
+    struct share shares[SHARES_MAX] = { 0 };
     ss_status status = SS_OK;
 
     for (size_t i = 0; i < line->operand_count && !status; i++)

@@ -22,7 +22,7 @@ TEST(the_field_is_that_of_aes)
 
 TEST(a_quorum_gives_the_key_and_one_fewer_does_not)
 {
-    for (uint8_t threshold = THRESHOLD_MIN; threshold <= THRESHOLD_MAX; threshold++)
+    for (uint8_t threshold = THRESHOLD_MIN; threshold <= (uint8_t)THRESHOLD_MAX; threshold++)
         for (unsigned first = 0; first < SHARES_MAX; first += 5) {
             struct share shares[THRESHOLD_MAX];
             uint8_t key[SECRET_KEY_BYTES];
