@@ -110,7 +110,7 @@ install: bin/sqlshield
 	install -D bin/sqlshield $(DESTDIR)$(PREFIX)/bin/sqlshield
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 man/sqlshield.1
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield README.md LICENSE
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md docs/*.png
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md docs/*.png docs/*.svg
 
 clean:
 	rm -rf bin build
