@@ -109,6 +109,9 @@ static ss_status hold(struct crowd *crowd, struct venue *venue, struct ss_error 
                              .terminal = terminal_on(port, oltp_scale(plan), (int)crowd->count) };
     }
 
+    if (!port)
+        return ss_fail(error, SS_INVALID, "a trial needs a client");
+
     double loaded = unexplained_entries(crowd);
 
     if (run_all(crowd, oltp_warm_up(plan->transactions), error) || run_all(crowd, plan->transactions, error))

@@ -62,7 +62,7 @@ static ss_status visit(const struct tpch_turn *turn, struct tpch_job job, struct
         return plain_tpch(&job, "", pass, error);
     if (turn->engine == TPCH_SQLCIPHER)
         return sqlcipher_tpch(&turn->plan->sqlcipher, &job, pass, error);
-    if (open_port(turn, job.path, &port, error))
+    if (open_port(turn, job.path, &port, error) || !port)
         return error->status;
 
     ss_status status =
