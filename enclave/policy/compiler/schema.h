@@ -69,18 +69,21 @@ static void move_grants(Parse *parse, SrcList *from, const Token *column, const 
     sqlite3DbFree(db, new_name);
 }
 
-/* Also one that is about to gain a column. */
+/* Also for ADD COLUMN, whose copy of the table has lost the types of the earlier columns. */
 static void check_new_table(Parse *parse, const Table *table)
 {
     sqlite3 *db = parse->db;
     const struct actor *actor = actor_of(parse);
     bool is_by_writer = actor && actor->role != ROLE_OWNER && is_in_main(db, table);
+    bool adds_secrets = sqlite3_strnicmp(table->zName, "sqlite_altertab_", 16) == 0
+                            ? has_encrypted_type(&table->aCol[table->nCol - 1])
+                            : has_secrets(table);
 
-    if (has_secrets(table) && !policy_encrypts(policy_of(db)))
+    if (adds_secrets && !policy_encrypts(policy_of(db)))
         deny(parse,
              "this database is only authenticated, so it cannot hold a column of an enc_ type: encrypt it "
              "first, with PRAGMA vme_mode = 'CFI'");
-    if (has_secrets(table) && is_by_writer)
+    if (adds_secrets && is_by_writer)
         deny(parse, "permission denied: only an owner may add an encrypted column");
     for (const FKey *key = table->u.tab.pFKey; key && is_by_writer; key = key->pNextFrom) {
         const Table *parent = sqlite3FindTable(db, key->zTo, "main");
