@@ -57,7 +57,7 @@ HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*
 	tui/*.c tui/*/*.c tui/*/*/*.c)) \
 	$(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \
-	$(addprefix enclave/,platform store vme sql policy))))
+	$(addprefix enclave/,platform store vme kv sql policy))))
 
 HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/host/%.o) \
 	$(addprefix $(BUILD)/host/deps/,sqlite3.o speedtest1.o linenoise.o utf8.o)

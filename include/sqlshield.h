@@ -30,7 +30,8 @@ typedef enum sqlshield_status {
     SQLSHIELD_LOST = 9,             /* the connection has ended, and with it any open transaction */
     SQLSHIELD_UNKNOWN_OUTCOME = 10, /* the same, but a commit was under way and may have happened */
     SQLSHIELD_ROW = 100,            /* from sqlshield_step only */
-    SQLSHIELD_DONE = 101
+    SQLSHIELD_DONE = 101,
+    SQLSHIELD_NOT_FOUND = 102 /* from sqlshield_kv_get and sqlshield_kv_del only */
 } sqlshield_status;
 
 const char *sqlshield_version(void);
@@ -152,6 +153,15 @@ sqlshield_status sqlshield_flush(sqlshield *connection);
 size_t sqlshield_pending(const sqlshield *connection);
 /* The oldest result, as from sqlshield_execute. `statement`, which may be NULL, tells whose it is. */
 sqlshield_status sqlshield_receive(sqlshield *connection, sqlshield_statement **statement);
+
+/* The key-value store: in the server's memory, and no part of any transaction */
+
+/* A key has 1 to 255 bytes, and a value up to 1 MiB. */
+sqlshield_status sqlshield_kv_put(sqlshield *connection, const char *key, const void *value, size_t size);
+/* `*value` is followed by a NUL, and is valid until the connection's next get. `size` may be NULL. After
+ * SQLSHIELD_VIOLATION, which it reports to the server, the connection may still be of use. */
+sqlshield_status sqlshield_kv_get(sqlshield *connection, const char *key, const void **value, size_t *size);
+sqlshield_status sqlshield_kv_del(sqlshield *connection, const char *key);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 #include "platform/host_files.h"
 
 #include "platform/ocall.h"
+#include "platform/untrusted.h"
 
 static int64_t within(int64_t untrusted_result, size_t size)
 {
@@ -20,6 +21,7 @@ int64_t host_file_read(int64_t file, uint64_t offset, uint8_t *bytes, size_t siz
     int64_t result = HOST_FAILED;
 
     OCALL(ocall_file_read(file, offset, bytes, size, &result));
+    count_bytes(size, 0);
     return within(result, size);
 }
 
@@ -28,6 +30,7 @@ int64_t host_file_write(int64_t file, uint64_t offset, const uint8_t *bytes, siz
     int64_t result = HOST_FAILED;
 
     OCALL(ocall_file_write(file, offset, bytes, size, &result));
+    count_bytes(0, size);
     return result;
 }
 

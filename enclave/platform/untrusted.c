@@ -13,13 +13,14 @@ enum {
 
 static const int64_t last_millisecond = 253402300799999; /* of the year 9999 */
 
-static _Atomic uint64_t ecalls, ocalls;
+static _Atomic uint64_t ecalls, ocalls, bytes_in, bytes_out;
 
 bool copy_in(void *to, const void *untrusted_from, size_t size)
 {
     if (!is_untrusted_range(untrusted_from, size))
         return false;
     copy_across(to, untrusted_from, size);
+    count_bytes(size, 0);
     /* Stops the compiler from reading the source again in place of the copy. */
     __asm__ volatile("" ::: "memory");
     return true;
@@ -30,6 +31,7 @@ bool copy_out(void *untrusted_to, const void *from, size_t size)
     if (!is_untrusted_range(untrusted_to, size))
         return false;
     copy_across(untrusted_to, from, size);
+    count_bytes(0, size);
     return true;
 }
 
@@ -93,7 +95,15 @@ void count_ocall(void)
     ocalls++;
 }
 
+void count_bytes(size_t in, size_t out)
+{
+    if (in)
+        bytes_in += in;
+    if (out)
+        bytes_out += out;
+}
+
 struct transitions transitions(void)
 {
-    return (struct transitions){ .ecalls = ecalls, .ocalls = ocalls };
+    return (struct transitions){ ecalls, ocalls, bytes_in, bytes_out };
 }

@@ -24,8 +24,10 @@ int64_t host_utc_offset(int64_t time);
 struct transitions {
     uint64_t ecalls;
     uint64_t ocalls;
+    uint64_t bytes_in, bytes_out; /* from and to the host's memory and files */
 };
 
 void count_ecall(void);
 void count_ocall(void);
+void count_bytes(size_t in, size_t out);
 struct transitions transitions(void);

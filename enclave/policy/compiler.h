@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 
 #include "policy/origin.h"
+#include "policy/rules.h"
 
 /* As sqlite3_prepare_v2. */
 int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt **statement,
@@ -19,6 +20,9 @@ int policy_authorize(sqlite3 *db, int action, const char *first, const char *sec
 bool has_encrypted_columns(sqlite3 *db, const char *schema);
 /* Whether there is any data that the session may not read. */
 bool is_kept_from_data(sqlite3 *db);
+
+/* On the key-value store. While a real table has its name, the grants are that table's. */
+bool has_kv_grant(sqlite3 *db, const char *user, enum rule_kind kind);
 
 struct found_table {
     const char *name, *column; /* as the schema spells them; NULL if there is none */

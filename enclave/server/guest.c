@@ -3,6 +3,7 @@
 #include "common/heap.h"
 #include "platform/untrusted.h"
 #include "server/frames_ahead.h"
+#include "server/freight.h"
 #include "sql/runtime.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
     /* Milliseconds. */
     LONG_REQUEST = 1000,
     TIME_TO_SAY_GOODBYE = 2000,
+    TIME_TO_HAUL = 100, /* after it, a link is looked at again to let go of its payload */
     BETWEEN_LOOKS_FOR_THE_KEEPER = 1000,
     BETWEEN_LOGGED_FAILURES = 1000
 };
@@ -23,6 +25,7 @@ struct guest {
     bool has_shaken_hands;
     struct writer ahead; /* what the session has not taken yet */
     struct frames_ahead frames;
+    struct freight freight;
     struct visit visit;
     struct session *session;
     struct sql_allowance memory;
@@ -152,6 +155,7 @@ struct guest *guest_create(struct house *house, size_t link)
     guest->visit.served = house->served;
     guest->visit.id = ++house->last_id;
     guest->visit.waiter.untrusted_called = &guest->untrusted_link->called;
+    guest->freight = (struct freight){ &guest->untrusted_link->haul, &guest->tls, .visit = &guest->visit };
     describe_peer(&guest->visit, guest->untrusted_link);
     if ((guest->session = session_create(&guest->cancel, &guest->visit)) &&
         tls_open(&guest->tls, house->context, &house->untrusted_board->rings[link]))
@@ -164,6 +168,7 @@ void guest_destroy(struct guest *guest)
 {
     if (guest->session)
         session_destroy(guest->session);
+    kv_release(guest->house->served->database->kv, guest->visit.parcel.entry);
     tls_close(&guest->tls);
     writer_free(&guest->ahead);
     heap_free(guest);
@@ -173,6 +178,7 @@ void guest_destroy(struct guest *guest)
 static void end(struct guest *guest, const struct ss_error *cause)
 {
     session_end(guest->session, cause);
+    freight_drop_parcel(&guest->freight);
     guest->has_ended = true;
     guest->since = guest->now;
 }
@@ -197,6 +203,8 @@ static uint64_t deadline(const struct guest *guest)
         return guest->since + TIME_TO_SAY_GOODBYE;
     if (!guest->visit.is_listed)
         return guest->since + limits_of(guest)->handshake_time;
+    if (guest->visit.parcel.state == PARCEL_AWAITED)
+        return guest->since + limits_of(guest)->idle_transaction_time;
     if (session->is_parked)
         return guest->since + session_patience(session);
     return session_is_in_transaction(session) ? guest->since + limits_of(guest)->idle_transaction_time
@@ -213,6 +221,10 @@ static void end_if_overdue(struct guest *guest)
     if (!guest->visit.is_listed)
         ss_fail(&cause, SS_BUSY, "logging in took longer than the server's --handshake-time of %llu ms",
                 (unsigned long long)limits->handshake_time);
+    else if (guest->visit.parcel.state == PARCEL_AWAITED)
+        ss_fail(&cause, SS_HOST,
+                "a value did not arrive within the server's --idle-transaction-time of %llu ms",
+                (unsigned long long)limits->idle_transaction_time);
     else if (!guest->session->is_parked)
         ss_fail(
             &cause, SS_HOST,
@@ -244,6 +256,8 @@ static bool answer_next(struct guest *guest)
     guest->house->long_requests -= guest->is_long;
     guest->is_long = false;
     if (answered) {
+        if (guest->visit.parcel.state == PARCEL_ARRIVED)
+            freight_drop_parcel(&guest->freight);
         guest->since = guest->now;
         guest->visit.requests++;
         counts_of(guest)->requests++;
@@ -277,15 +291,18 @@ static bool converse(struct guest *guest)
             return false;
         }
 
-        bool fed = feed(guest), answered = answer_next(guest);
+        bool fed = feed(guest), answered = !freight_holds_up(&guest->freight) && answer_next(guest);
         if (session->failed_to_authenticate)
             log_failed_login(guest);
         if (session->is_over) {
             end(guest, NULL);
             return false;
         }
-        if (!fed && !answered)
+        if (!fed && !answered) {
+            if (guest->visit.parcel.entry || (!session->is_parked && !session_is_backlogged(session)))
+                freight_receive(&guest->freight);
             return false;
+        }
     }
     return true;
 }
@@ -344,16 +361,22 @@ static uint64_t next_look(const struct guest *guest)
     return guest->house->served->keeper ? guest->now + BETWEEN_LOOKS_FOR_THE_KEEPER : NEVER;
 }
 
-static void say_when(struct guest *guest, bool has_more)
+/* It `may_rest` if it has just ordered a payload out, and needs no worker when that has gone. */
+static void say_when(struct guest *guest, bool has_more, bool may_rest)
 {
     struct link_words *untrusted_link = guest->untrusted_link;
     const struct tls *tls = &guest->tls;
-    bool reads = !guest->has_ended && guest->ahead.size < ahead_bytes_max(guest) && !tls->awaits_room;
+    bool reads = !guest->has_ended && guest->ahead.size < ahead_bytes_max(guest) && !tls->awaits_room &&
+                 !tls_payload_ahead(tls);
 
     untrusted_link->seen_written = reads ? tls->requests.position : IGNORE_RING;
-    untrusted_link->seen_read = tls->awaits_room ? tls->replies.other : IGNORE_RING;
-    untrusted_link->due =
+    untrusted_link->seen_read = tls->awaits_room && !tls->has_lent_replies ? tls->replies.other : IGNORE_RING;
+
+    uint64_t due =
         guest_awaits_anchor(guest) && !guest->session->is_parked ? next_look(guest) : deadline(guest);
+    untrusted_link->due = may_rest ? smaller(due, guest->now + TIME_TO_HAUL) : due;
+    if (untrusted_link->haul.is_awaited != (guest->freight.under_way && !may_rest))
+        untrusted_link->haul.is_awaited = guest->freight.under_way && !may_rest;
     if (has_more)
         untrusted_link->called = 1;
     guest->visit.state = guest->session->is_parked || guest_awaits_anchor(guest) ? VISIT_WAITING
@@ -368,15 +391,38 @@ static bool shake_hands(struct guest *guest)
     return guest->has_shaken_hands;
 }
 
-bool guest_attend(struct guest *guest)
+/* True if it has ordered one out, and nothing waits behind it. */
+static bool send_payload(struct guest *guest)
+{
+    const struct session *session = guest->session;
+
+    if (guest->freight.under_way || session->output.size)
+        return false;
+    freight_send(&guest->freight);
+    return guest->freight.under_way && !guest->ahead.size && !session->input.size &&
+           !tls_payload_ahead(&guest->tls);
+}
+
+/* It stays until the host has let go of its place in the pool. */
+static bool stays_for_host(struct guest *guest)
+{
+    struct link_words *untrusted_link = guest->untrusted_link;
+
+    if (!guest->freight.under_way || untrusted_link->hung_up == untrusted_link->opened)
+        return false;
+    freight_withdraw(&guest->freight);
+    untrusted_link->seen_written = untrusted_link->seen_read = IGNORE_RING;
+    untrusted_link->due = NEVER;
+    untrusted_link->haul.is_awaited = 1;
+    return true;
+}
+
+static bool serve(struct guest *guest)
 {
     bool has_more = false;
 
-    keep_time(guest, guest->visit.state == VISIT_WAITING);
-    if (has_gone(guest))
-        return false;
     if (!shake_hands(guest)) {
-        say_when(guest, false);
+        say_when(guest, false, false);
         return !guest->tls.failed && guest->now < deadline(guest) && !guest->house->untrusted_board->stopping;
     }
     sql_use_allowance(&guest->memory);
@@ -386,7 +432,16 @@ bool guest_attend(struct guest *guest)
         end_if_overdue(guest);
     has_more |= send_replies(guest);
     sql_use_allowance(NULL);
-    say_when(guest, has_more);
-    return !guest->tls.failed && (!guest->has_ended || guest_awaits_anchor(guest) ||
-                                  (guest->session->output.size && guest->now < deadline(guest)));
+    say_when(guest, has_more, send_payload(guest));
+    return !guest->tls.failed &&
+           (!guest->has_ended || guest_awaits_anchor(guest) ||
+            ((guest->session->output.size || guest->freight.under_way == FREIGHT_GOING) &&
+             guest->now < deadline(guest)));
+}
+
+bool guest_attend(struct guest *guest)
+{
+    keep_time(guest, guest->visit.state == VISIT_WAITING);
+    freight_check(&guest->freight);
+    return (!has_gone(guest) && serve(guest)) || stays_for_host(guest);
 }

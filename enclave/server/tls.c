@@ -24,28 +24,46 @@ struct bounce {
 
 static uint8_t *aligned_as(struct bounce *bounce, struct span *span, size_t wanted)
 {
-    span->size = span->size < wanted ? span->size : wanted;
-    span->size = span->size < BOUNCE_BYTES ? span->size : BOUNCE_BYTES;
+    span->size = smaller(smaller(span->size, wanted), BOUNCE_BYTES);
     return bounce->bytes + (uintptr_t)span->untrusted_bytes % 8;
 }
 
+size_t tls_payload_ahead(const struct tls *tls)
+{
+    return record_is_payload(&tls->incoming) ? tls->incoming.body_left : 0;
+}
+
+void tls_pass_payload(struct tls *tls)
+{
+    tls->requests.position += tls_payload_ahead(tls);
+    tls->incoming.body_left = 0;
+}
+
+void tls_take_back_replies(struct tls *tls, size_t size)
+{
+    tls->replies.position += size;
+    tls->has_lent_replies = tls->awaits_room = false;
+}
+
+/* A header at a time and a body at a time, so that no byte of a payload is copied in. */
 static int read_ring(BIO *bio, char *to, size_t capacity, size_t *size)
 {
     struct tls *tls = BIO_get_data(bio);
     struct bounce bounce;
 
-    capacity = capacity < tls->allowance ? capacity : tls->allowance;
-    for (*size = 0;;) {
+    for (*size = 0; !tls_payload_ahead(tls);) {
         struct span span = ring_readable(&tls->requests);
-        uint8_t *copy = aligned_as(&bounce, &span, capacity - *size);
+        size_t wanted = smaller(smaller(capacity - *size, tls->allowance), record_part_left(&tls->incoming));
+        uint8_t *copy = aligned_as(&bounce, &span, wanted);
 
         if (!span.size || !copy_in(copy, span.untrusted_bytes, span.size))
             break;
+        record_pass(&tls->incoming, copy, span.size);
         memcpy(to + *size, copy, span.size);
-        *size += span.size;
+        *size += record_is_payload(&tls->incoming) ? 0 : span.size;
+        tls->allowance -= span.size;
         ring_consume(&tls->requests, span.size);
     }
-    tls->allowance -= *size;
     tls->awaits_bytes = !*size;
     return *size > 0;
 }
@@ -55,7 +73,7 @@ static int write_ring(BIO *bio, const char *from, size_t wanted, size_t *size)
     struct tls *tls = BIO_get_data(bio);
     struct bounce bounce;
 
-    for (*size = 0; *size < wanted;) {
+    for (*size = 0; *size < wanted && !tls->has_lent_replies;) {
         struct span span = ring_writable(&tls->replies);
         uint8_t *copy = aligned_as(&bounce, &span, wanted - *size);
 
@@ -127,7 +145,7 @@ bool tls_open(struct tls *tls, SSL_CTX *context, struct ring_pair *untrusted_rin
 
 void tls_close(struct tls *tls)
 {
-    if (tls->ssl && !tls->failed && !tls->awaits_room)
+    if (tls->ssl && !tls->failed && !tls->awaits_room && !tls->has_lent_replies)
         SSL_shutdown(tls->ssl);
     SSL_free(tls->ssl);
     ERR_clear_error();
@@ -146,14 +164,18 @@ static bool succeeded(struct tls *tls, int result)
 bool tls_shake_hands(struct tls *tls)
 {
     tls->allowance = BYTES_A_CALL;
-    return succeeded(tls, SSL_accept(tls->ssl));
+
+    bool is_done = succeeded(tls, SSL_accept(tls->ssl));
+    tls->failed |= !is_done && record_is_payload(&tls->incoming);
+    return is_done;
 }
 
 void tls_receive(struct tls *tls, struct writer *input, size_t size_max)
 {
     tls->allowance = BYTES_A_CALL;
     while (input->size < size_max && !tls->failed &&
-           (ring_readable(&tls->requests).size || tls->requests.broken || SSL_has_pending(tls->ssl))) {
+           ((!tls_payload_ahead(tls) && ring_readable(&tls->requests).size) || tls->requests.broken ||
+            SSL_has_pending(tls->ssl))) {
         uint8_t *room = writer_reserve(input, SSL3_RT_MAX_PLAIN_LENGTH);
         size_t size = 0;
 

@@ -5,12 +5,15 @@
 
 #include "common/board.h"
 #include "common/cursor.h"
+#include "common/records.h"
 #include "common/serving.h"
 
 /* One thread at a time. It must not move once it is open. */
 struct tls {
     SSL *ssl;
     struct ring_end requests, replies;
+    struct record_place incoming;
+    bool has_lent_replies; /* the host is writing a payload there */
     size_t allowance;   /* what may still be read of the ring, so that no client keeps a worker to itself */
     uint64_t rekeys_at; /* a count of bytes */
     bool awaits_bytes;
@@ -31,6 +34,12 @@ bool tls_shake_hands(struct tls *tls);
 void tls_receive(struct tls *tls, struct writer *input, size_t size_max);
 /* What it does not take must be offered again, with more or without. */
 size_t tls_send(struct tls *tls, const uint8_t *bytes, size_t size);
+
+/* The size of the payload at which reading has stopped, or 0. The next call goes on behind it. */
+size_t tls_payload_ahead(const struct tls *tls);
+void tls_pass_payload(struct tls *tls);
+/* After the host has written so many bytes. */
+void tls_take_back_replies(struct tls *tls, size_t size);
 
 /* After the handshake, in which the client has proved that it holds the key, if it has one. */
 bool tls_client_key(const struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES]);

@@ -82,6 +82,7 @@ ss_status session_take_turn(struct session *session, struct turn *turn, struct s
 #define FOR(purpose) (1U << (purpose))
 enum {
     WITH_SQL = FOR(SESSION_IN_MEMORY) | FOR(PURPOSE_WRITE) | FOR(PURPOSE_READ),
+    WITH_KV = FOR(PURPOSE_WRITE) | FOR(PURPOSE_READ),
     ANY_FILE = FOR(SESSION_IN_MEMORY) - 1 - FOR(SESSION_CLOSED),
     MANAGING = FOR(PURPOSE_WRITE) | FOR(PURPOSE_MANAGE)
 };
@@ -113,6 +114,12 @@ static const struct rule {
     [FRAME_BATCH] = { run_batch, WITH_SQL, ANYONE, 0 },
     [FRAME_REBUILD] = { rebuild_schema, WITH_SQL, ANYONE, 0 },
     [FRAME_READ_IMAGE] = { read_image, WITH_SQL, ANYONE, 0 },
+    [FRAME_KV_GREET] = { greet_kv, WITH_KV, REMOTE, 0 },
+    [FRAME_KV_PUT] = { put_value, WITH_KV, REMOTE, 0 },
+    [FRAME_KV_PUT_PAYLOAD] = { put_payload, WITH_KV, REMOTE, 0 },
+    [FRAME_KV_GET] = { get_value, WITH_KV, REMOTE, 0 },
+    [FRAME_KV_DELETE] = { delete_value, WITH_KV, REMOTE, 0 },
+    [FRAME_KV_REPORT] = { report_payload, WITH_KV, REMOTE, 0 },
     [FRAME_TRANSFER] = { transfer_schema, WITH_SQL, LOCAL, 0 },
     [FRAME_OPEN] = { open_in_memory, FOR(SESSION_CLOSED), LOCAL, 0 },
     [FRAME_OPEN_FILE] = { open_file, FOR(SESSION_CLOSED), LOCAL, 0 },

@@ -42,6 +42,7 @@ static void read_limits(struct reader *request, struct server_limits *limits)
     limits->handshake_time = read_limit(request, 1, LIMIT_TIME_MAX);
     limits->statement_time = read_limit(request, 1, LIMIT_TIME_MAX);
     limits->idle_transaction_time = read_limit(request, 1, LIMIT_TIME_MAX);
+    limits->kv_pool_bytes = read_limit(request, 1, KV_POOL_BYTES_MAX);
 }
 
 static ss_status read_owners(struct reader *request, struct founding *founding, struct ss_error *error)
@@ -167,7 +168,9 @@ static ss_status hand_over(struct session *session, const struct server_limits *
 {
     uint8_t public_key[PUBLIC_KEY_BYTES];
 
-    if (!server_public_key(roster->server_seed, public_key))
+    if (!session->database->kv)
+        session->database->kv = kv_create(limits->kv_pool_bytes);
+    if (!session->database->kv || !server_public_key(roster->server_seed, public_key))
         return explain_no_heap(error);
     if (!served_begin(session->database, limits, roster))
         return ss_fail(error, SS_BUSY, "this process serves a database already");

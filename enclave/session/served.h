@@ -31,7 +31,21 @@ enum visit_state {
     VISIT_WAITING,
 };
 
-/* A server's session, as others see it. Once it is listed, only the atomic fields change. */
+enum parcel_state {
+    PARCEL_NONE,
+    PARCEL_AWAITED,  /* a put is parked until its payload is in the entry's place */
+    PARCEL_ARRIVED,  /* and is then to be tried again */
+    PARCEL_OUTGOING, /* its payload is to follow the last reply */
+};
+
+/* A held entry of the key-value store, whose payload the host has to move. */
+struct parcel {
+    struct kv_entry *entry;
+    enum parcel_state state;
+};
+
+/* A server's session, as others see it. Once it is listed, only the atomic fields change, and those that are
+ * its own. */
 struct visit {
     struct served *served;
     struct waiter waiter;
@@ -49,6 +63,15 @@ struct visit {
     const char *_Atomic dismissal; /* why it is to end */
     bool is_listed;
     struct visit *next;
+
+    /* Its own. */
+    struct parcel parcel;
+    bool may_report_payload;
+    struct {
+        bool is_known;
+        uint64_t commit;
+        unsigned rights;
+    } kv_grants;
 };
 
 /* Takes over the database, unless another is being served. */

@@ -82,11 +82,6 @@ void session_destroy(struct session *session)
     heap_free(session);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The size of the next request with its header, or 0 until that header is in. */
 static size_t next_request_size(const struct session *session)
 {

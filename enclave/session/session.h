@@ -126,6 +126,9 @@ ss_status describe_database(struct session *session, struct ss_error *error);
 const char *read_path(struct reader *request);
 void take_secret(struct reader *request, struct secret *secret);
 
+/* kv_requests.c */
+request_handler greet_kv, put_value, put_payload, get_value, delete_value, report_payload;
+
 request_handler log_in;                                            /* login.c */
 request_handler serve_database;                                    /* serve_request.c */
 request_handler list_users, add_user, remove_user, claim_database; /* user_requests.c */

@@ -6,6 +6,7 @@
 #include "platform/heap.h"
 #include "policy/compiler.h"
 #include "sql/functions.h"
+#include "sql/kv_table.h"
 #include "sql/listing.h"
 #include "sql/runtime.h"
 
@@ -121,7 +122,7 @@ ss_status connection_open_shared(struct connection *connection, struct database 
         (code = sqlite3_set_clientdata(connection->db, CLIENT_DATA, connection, NULL)) ||
         (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
         (code = register_policy(connection->db, &connection->policy)) ||
-        (code = register_functions(connection->db)) ||
+        (code = register_functions(connection->db)) || (code = register_kv_table(connection)) ||
         (code = register_public_listing(connection->db, &stats_listing, database)) ||
         (code = register_listing(connection->db, &pages_listing,
                                  !sharing.writing || sharing.is_owner ? database : NULL)) ||
@@ -146,6 +147,7 @@ void connection_close(struct connection *connection)
     connection->vfs.cancel = NULL;
     sqlite3_close(connection->db);
     rules_free(&connection->policy.rules);
+    kv_tools_free(&connection->kv_tools);
     if (connection->vfs.database)
         sqlite3_vfs_unregister(&connection->vfs.base);
     *connection = (struct connection){ 0 };

@@ -2,6 +2,7 @@
  * One thread at a time. */
 #pragma once
 
+#include "kv/value.h"
 #include "policy/policy.h"
 #include "sql/database.h"
 #include "sql/pragma.h"
@@ -12,6 +13,7 @@ struct connection {
     struct vfs vfs;
     struct policy policy; /* a shared connection has no rights until its session names the user */
     uint64_t progress;    /* rises with the work done, about once in a thousand steps of SQLite's machine */
+    struct kv_tools kv_tools;
     /* What the authorizer saw while the last statement was compiled. */
     struct pragma_call pragma;
     bool attaches_memory, attaches_file;

@@ -199,6 +199,7 @@ ss_status database_close(struct database *database, bool *log_remains, struct ss
     else if (database->file)
         vme_file_destroy(database->file);
     vme_destroy(database->vme);
+    kv_destroy(database->kv);
     OPENSSL_cleanse(&database->secret, sizeof database->secret);
     *database = (struct database){ 0 };
     return status;

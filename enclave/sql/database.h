@@ -1,6 +1,7 @@
 /* database.h (trusted): a database, which its connections share: one VME and the main file in it. */
 #pragma once
 
+#include "kv/kv.h"
 #include "vme/durable.h"
 
 struct database {
@@ -12,6 +13,7 @@ struct database {
     _Atomic bool defers;           /* PRAGMA synchronous=NORMAL */
     _Atomic bool leaves_old_pages; /* see vme_change_keys; until the user has been told */
     bool shares_key;               /* it was adopted without a rotation */
+    struct kv *kv;                 /* while it is served */
     struct database *next;         /* among those that have a file */
 };
 

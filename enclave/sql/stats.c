@@ -18,6 +18,7 @@ static void list_first(struct database *database, struct writer *rows, size_t co
     struct vme_stats vme = vme_stats(database->vme);
     struct heap_usage heap = heap_usage();
     struct enclave_facts enclave = enclave_facts();
+    struct kv_usage kv = kv_usage(database->kv);
     const struct stat_row stats[] = {
         { "backend", .text = enclave.backend },
         { "vme_mode", .text = vme.mode.name },
@@ -38,6 +39,12 @@ static void list_first(struct database *database, struct writer *rows, size_t co
         { "epc_bytes", .number = epc_size() ? epc_size() : UNKNOWN },
         { "ecalls", .number = transitions().ecalls },
         { "ocalls", .number = transitions().ocalls },
+        { "bytes_in", .number = transitions().bytes_in },
+        { "bytes_out", .number = transitions().bytes_out },
+        { "kv_keys", .number = kv.keys },
+        { "kv_trusted_bytes", .number = kv.trusted_bytes },
+        { "kv_pool_bytes", .number = kv.pool_bytes },
+        { "kv_pool_limit_bytes", .number = kv.pool_limit },
     };
 
     for (const struct stat_row *row = stats; row < stats + COUNT_OF(stats) && count--; row++) {

@@ -3,8 +3,8 @@ LIBDIR ?= $(PREFIX)/lib
 SONAME := libsqlshield.so.0
 
 LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,library channel link attest)) \
-	$(patsubst %,src/client/%.c,answer batch client exchange login pipeline statement) \
-	$(patsubst %,src/common/%.c,cursor keeping ring settings status wire) \
+	$(patsubst %,src/client/%.c,answer batch client exchange kv login pipeline statement) \
+	$(patsubst %,src/common/%.c,cursor keeping payload ring settings status wire) \
 	$(patsubst %,src/host/%.c,disk heap home new_file real_path record)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
 LIBRARY_NEEDS := -lssl -lcrypto -libverbs -lrdmacm -linih -pthread

@@ -18,6 +18,7 @@ struct channel {
     struct transport transport;
     struct link_end end;
     SSL *tls;
+    struct writer gathered;
     struct url_text url;
     int time_limit;
     int64_t deadline; /* 0 once the limit is lifted */
@@ -136,13 +137,50 @@ static ss_status channel_exchange(struct transport *transport, struct transfer *
 {
     struct channel *channel = (struct channel *)transport;
     unsigned events = 0;
+    uint64_t payload_before = channel->end.payload_received;
 
     transfer->sent = transfer->received = 0;
     if (transfer->send_size && try_sending(channel, transfer, &events, error))
         return error->status;
     if (!transfer->sent && transfer->receive_capacity && try_receiving(channel, transfer, &events, error))
         return error->status;
-    return transfer->sent || transfer->received ? SS_OK : await(channel, events, error);
+    return transfer->sent || transfer->received || channel->end.payload_received > payload_before
+               ? SS_OK
+               : await(channel, events, error);
+}
+
+/* They go in one piece, so that the server meets both in one visit. */
+static ss_status channel_send_with_payload(struct transport *transport, struct reader bytes,
+                                           struct reader payload, struct ss_error *error)
+{
+    struct channel *channel = (struct channel *)transport;
+    struct writer *gathered = &channel->gathered;
+    struct transfer transfer = { 0 };
+    unsigned events = 0;
+    ss_status status = SS_OK;
+
+    writer_rewind(gathered, 0);
+    channel->end.gathered = gathered;
+    while (bytes.left && !status) {
+        transfer = (struct transfer){ bytes.next, .send_size = bytes.left };
+        status = try_sending(channel, &transfer, &events, error);
+        read_bytes(&bytes, transfer.sent);
+    }
+    channel->end.gathered = NULL;
+    write_payload_header(gathered, payload.left);
+    write_bytes(gathered, payload.next, payload.left);
+    if (!status && gathered->failed)
+        status = ss_fail(error, SS_NOMEM, "out of memory");
+    for (size_t sent = 0, part = 0; !status && sent < gathered->size; sent += part)
+        if (!(part = link_end_send(&channel->end, gathered->bytes + sent, gathered->size - sent)))
+            status = await(channel, LINK_WRITABLE, error);
+    channel->has_failed |= status != SS_OK;
+    return status;
+}
+
+static void channel_expect_payload(struct transport *transport, struct arrival *arrival)
+{
+    ((struct channel *)transport)->end.arrival = arrival;
 }
 
 static void channel_set_cancelled(struct transport *transport, bool cancelled)
@@ -170,6 +208,7 @@ static void channel_close(struct transport *transport)
     ERR_clear_error();
     if (channel->end.link)
         channel->end.link->close(channel->end.link);
+    writer_free(&channel->gathered);
     free(channel);
 }
 
@@ -242,7 +281,8 @@ ss_status channel_open(struct trust *trust, EVP_PKEY *identity, int milliseconds
     if (!opened)
         return ss_fail(error, SS_NOMEM, "out of memory");
     *opened = (struct channel){
-        .transport = { channel_exchange, channel_set_cancelled, channel_keep_settled, channel_close, NULL },
+        .transport = { channel_exchange, channel_set_cancelled, channel_keep_settled, channel_close, NULL,
+                       channel_send_with_payload, channel_expect_payload },
         .url = url_format(&trust->url),
         .time_limit = milliseconds,
         .deadline = milliseconds_now() + milliseconds,

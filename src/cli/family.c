@@ -16,8 +16,10 @@ void family_usage(const struct family *family, FILE *out)
         print_own_flags(out, syntax);
         takes_login |= syntax->takes_login;
     }
-    fprintf(out, "\n%s\n", family->flags_heading);
-    print_key_flags(out, OWNER_KEY_FLAGS);
+    if (family->flags_heading) {
+        fprintf(out, "\n%s\n", family->flags_heading);
+        print_key_flags(out, OWNER_KEY_FLAGS);
+    }
     if (!takes_login)
         return;
     fputs("\nOptions for a URL:\n", out);

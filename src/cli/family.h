@@ -6,7 +6,7 @@
 struct family {
     struct syntax syntax;      /* only its synopsis */
     const char *name, *topic;  /* "key", "keys" */
-    const char *flags_heading; /* over the key flags that its operations share */
+    const char *flags_heading; /* over the key flags that its operations share, if they do */
     const struct member {
         const char *name;
         const struct operation *operation;

@@ -9,6 +9,7 @@
 #include "cli/doctor.h"
 #include "cli/keeper.h"
 #include "cli/key.h"
+#include "cli/kv.h"
 #include "cli/policy.h"
 #include "cli/serve.h"
 #include "cli/user.h"
@@ -39,6 +40,7 @@ static const struct command commands[] = {
       &export_operation },
     { "tui", "tui [DATABASE|URL]", "Query and watch on a full screen", NULL, NULL, &tui_operation },
     { "serve", "serve DATABASE [--listen URL]...", "Let clients connect", serve_main, serve_usage, NULL },
+    { "kv", "kv put|get|del URL KEY", "Keep values in a server's memory", kv_main, kv_command_usage, NULL },
     { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage,
       NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },

@@ -110,6 +110,7 @@ void client_close(struct client *client)
     writer_free(&client->requests);
     writer_free(&client->inbox.frames);
     writer_free(&client->pipeline.statements);
+    client_kv_free(client);
     explicit_bzero(&client->kept_secret, sizeof client->kept_secret);
     free(client);
 }

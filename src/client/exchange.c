@@ -125,10 +125,22 @@ static bool pass_on_cancel(struct client *client)
     return !client->requests.failed;
 }
 
+static ss_status send_with_payload(struct client *client, size_t *sent)
+{
+    struct reader payload = client->payload_to_send;
+
+    client->payload_to_send.left = 0;
+    *sent = client->requests.size;
+    return client->transport->send_with_payload(client->transport, reader_of(client->requests.bytes, *sent),
+                                                payload, &client->error);
+}
+
 static ss_status move_bytes(struct client *client, size_t missing, size_t *sent)
 {
     struct transfer transfer = { 0 };
 
+    if (client->payload_to_send.left)
+        return send_with_payload(client, sent);
     if (!pass_on_cancel(client) ||
         (client->unanswered && !offer_room(&client->inbox.frames, missing, &transfer)))
         return client_out_of_memory(client);
@@ -155,6 +167,32 @@ static ss_status transfer_until(struct client *client, size_t most_unanswered)
     return status;
 }
 
+/* A goodbye may come in its place, so a reply counts as owed meanwhile. */
+ss_status client_await_payload(struct client *client, const struct arrival *arrival, size_t size)
+{
+    size_t sent = 0, missing = 0;
+    ss_status status = SS_OK;
+
+    client->unanswered = 1;
+    while (!status && (arrival->size != size || arrival->bytes->size < size)) {
+        client->has_sent_cancel = true; /* there is nothing left to cancel */
+        if (arrival->size && arrival->size != size)
+            status =
+                ss_fail(&client->error, SS_VIOLATION,
+                        "integrity violation: a payload's size was changed on its way, so the connection was "
+                        "ended. Suspect the network or the server's host");
+        else if (count_replies(client, &missing))
+            break;
+        else if (!client->unanswered)
+            return client_reject_reply(client);
+        else
+            status =
+                arrival->bytes->failed ? client_out_of_memory(client) : move_bytes(client, missing, &sent);
+    }
+    client->unanswered = 0;
+    return status ? lose(client, false) : client_is_lost(client) ? client->error.status : SS_OK;
+}
+
 ss_status client_flush(struct client *client)
 {
     return transfer_until(client, SIZE_MAX);
@@ -176,10 +214,11 @@ static ss_status check_request(struct client *client, size_t start)
                    client_server(client) ? ", which is this server's limit on messages" : "");
 }
 
-static bool changes_keys_or_users(enum frame_type type)
+static bool changes_something(enum frame_type type)
 {
     return type == FRAME_ADD_KEY || type == FRAME_ROTATE_KEY || type == FRAME_ADD_USER ||
-           type == FRAME_REMOVE_USER || type == FRAME_CLAIM;
+           type == FRAME_REMOVE_USER || type == FRAME_CLAIM || type == FRAME_KV_PUT ||
+           type == FRAME_KV_PUT_PAYLOAD || type == FRAME_KV_DELETE;
 }
 
 ss_status client_submit(struct client *client, size_t start, bool may_commit)
@@ -193,7 +232,7 @@ ss_status client_submit(struct client *client, size_t start, bool may_commit)
 
     frame_end(&client->requests, start);
     client->awaits_commit =
-        (client->awaits_commit && client->unanswered) || may_commit || changes_keys_or_users(type);
+        (client->awaits_commit && client->unanswered) || may_commit || changes_something(type);
     client->unanswered += type != FRAME_FINISH;
     client->has_sent_cancel = false;
     return SS_OK;

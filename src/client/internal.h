@@ -4,6 +4,7 @@
 #include "client/keeper.h"
 #include "client/locked.h"
 #include "client/maintenance.h"
+#include "common/payload.h"
 #include "link/url.h"
 #include "transport/transport.h"
 
@@ -19,9 +20,16 @@ struct pipeline {
     bool is_chain_broken;     /* the enclave's last reply will not be that to the last statement_send */
 };
 
+struct kv_state {
+    struct payload_cipher cipher;
+    struct writer reply, value;
+    bool has_greeted, server_encrypts;
+};
+
 struct client {
     struct transport *transport;
-    struct writer requests; /* not yet sent */
+    struct writer requests;        /* not yet sent */
+    struct reader payload_to_send; /* behind them */
     size_t unanswered;
     bool requests_hold_secret;
     _Atomic bool cancelled;
@@ -29,6 +37,7 @@ struct client {
     bool awaits_commit;   /* one of the unanswered may be one */
     struct inbox inbox;
     struct pipeline pipeline;
+    struct kv_state kv;
     struct ss_error error;
     struct client_state state;
     struct ss_error loss; /* what ended the session, if anything has */
@@ -79,6 +88,9 @@ ss_status client_take_newest(struct client *client, struct writer *reply, struct
 /* Submits a request and takes its reply. Refused while a pipeline has results pending. */
 ss_status client_call(struct client *client, size_t start, bool may_commit, struct writer *reply,
                       struct reader *items);
+/* After the reply that announces one of that size. Any other ends the session. */
+ss_status client_await_payload(struct client *client, const struct arrival *arrival, size_t size);
+void client_kv_free(struct client *client);
 ss_status client_refuse_in_pipeline(struct client *client);
 /* Ends the session, for a reply that is malformed. */
 ss_status client_reject_reply(struct client *client);

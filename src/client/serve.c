@@ -13,6 +13,7 @@ static void write_request(struct writer *out, const struct serve_request *reques
     write_u64(out, limits->handshake_time);
     write_u64(out, limits->statement_time);
     write_u64(out, limits->idle_transaction_time);
+    write_u64(out, limits->kv_pool_bytes);
     write_u8(out, request->is_for_absent_owners);
     write_u32(out, (uint32_t)request->owner_count);
     for (size_t i = 0; i < request->owner_count; i++) {

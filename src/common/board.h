@@ -5,6 +5,8 @@
  * can only deny service. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "common/ring.h"
 
 enum {
@@ -28,6 +30,27 @@ enum link_kind {
     LINK_RDMA = 2,
 };
 
+/* A worker's order to the host: to move a key-value payload between the pool and a ring, whose end the host
+ * has meanwhile. One that goes out gets its header (common/records.h) from the host. */
+struct haul {
+    _Atomic uint64_t is_ordered; /* the worker sets it last; the host clears it once it is done */
+    _Atomic uint64_t is_awaited; /* whether the link then needs a worker */
+    _Atomic uint64_t goes_out;
+    _Atomic uint64_t position; /* in the ring's stream */
+    uint8_t *_Atomic payload;  /* NULL: one that comes in is dropped */
+    _Atomic uint64_t size;     /* 0 withdraws the order */
+};
+
+static inline void haul_describe(struct haul *haul, bool goes_out, uint64_t position, uint8_t *payload,
+                                 size_t size)
+{
+    atomic_store_explicit(&haul->goes_out, goes_out, memory_order_relaxed);
+    atomic_store_explicit(&haul->position, position, memory_order_relaxed);
+    atomic_store_explicit(&haul->payload, payload, memory_order_relaxed);
+    atomic_store_explicit(&haul->size, size, memory_order_relaxed);
+    haul->is_ordered = 1;
+}
+
 /* The host numbers the connections that use a link from 1 up. It zeroes the rings' counts, sets `kind`,
  * `peer` and `called`, and last `opened`. Once `finished` has that number too, no worker writes to the rings
  * again: the host sends what is left of the replies, hangs up, and may use the link anew. */
@@ -42,8 +65,9 @@ struct link_words {
     _Atomic uint64_t seen_written; /* of the requests; IGNORE_RING while no more are wanted */
     _Atomic uint64_t seen_read;    /* of the replies; IGNORE_RING unless a reply waits for room */
     _Atomic uint64_t attended;     /* 1 while a worker has the link */
+    _Alignas(CACHE_LINE_BYTES) struct haul haul;
     /* The host's again, for sqlshield_sessions. */
-    _Alignas(CACHE_LINE_BYTES) uint64_t kind;
+    uint64_t kind;
     char peer[PEER_BYTES];
 };
 
@@ -80,6 +104,7 @@ static inline bool link_is_ready(const struct board *board, size_t index)
 
     return opened != link->finished && !link->attended &&
            (link->called || link->hung_up == opened || link->due <= board->now ||
+            (link->haul.is_awaited && !link->haul.is_ordered) ||
             (seen_written != IGNORE_RING && seen_written != rings->requests.written) ||
             (seen_read != IGNORE_RING && seen_read != rings->replies.read));
 }

@@ -63,7 +63,8 @@ enum event_kind {
     EVENT_REPLACED = 6,
     EVENT_FAILED_AUTHENTICATION = 7,
     EVENT_DELIBERATE_RESTORE = 8,
-    EVENT_UNANCHORED = 9, /* the anchor is missing, or older than the database */
+    EVENT_UNANCHORED = 9,   /* the anchor is missing, or older than the database */
+    EVENT_BAD_PAYLOAD = 10, /* of the key-value store */
 };
 
 /* An entry for the violation log. It holds no user data. Zero is a number that does not apply. */

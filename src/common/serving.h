@@ -16,6 +16,8 @@ enum {
     SGX_REPORT_BYTES = 432
 };
 
+#define KV_POOL_BYTES_MAX ((uint64_t)256 << 30)
+
 /* Reader, writer and owner may each do all that those before it may. */
 enum role {
     ROLE_NONE = 0, /* a recovery key's session, which only manages users */
@@ -41,6 +43,7 @@ struct server_limits {
     uint64_t handshake_time;
     uint64_t statement_time;
     uint64_t idle_transaction_time;
+    uint64_t kv_pool_bytes;
 };
 
 /* The extensions of a server's certificate (docs/protocol.md). */

@@ -41,6 +41,12 @@ enum frame_type {
     FRAME_READ_POLICY = 28,
     FRAME_APPLY = 29,
     FRAME_READ_SHARE = 30,
+    FRAME_KV_GREET = 31,
+    FRAME_KV_PUT = 32,
+    FRAME_KV_PUT_PAYLOAD = 33,
+    FRAME_KV_GET = 34,
+    FRAME_KV_DELETE = 35,
+    FRAME_KV_REPORT = 36,
     FRAME_REPLY = 128,
     FRAME_GOODBYE = 129,
 };
@@ -68,6 +74,9 @@ enum reply_item {
     ITEM_NOTES = 18,
     ITEM_POLICY = 19,
     ITEM_SHARE = 20,
+    ITEM_VALUE = 21,
+    ITEM_PAYLOAD = 22,
+    ITEM_DELETED = 23,
 };
 
 /* What a file is opened for. Each allows its own requests. */

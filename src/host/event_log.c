@@ -39,6 +39,7 @@ static const char *const kind_names[] = {
     [EVENT_FAILED_AUTHENTICATION] = "failed authentication",
     [EVENT_DELIBERATE_RESTORE] = "deliberate restore",
     [EVENT_UNANCHORED] = "unanchored",
+    [EVENT_BAD_PAYLOAD] = "bad payload",
 };
 
 static enum event_kind known_kind(enum event_kind kind)

@@ -47,6 +47,7 @@ void connection_open(struct hub *hub, struct connection *connection, const char 
         hub->board->link_count = index + 1;
     words->kind = connection->carrier->kind;
     memcpy(words->peer, peer, PEER_BYTES);
+    words->haul.is_ordered = words->haul.is_awaited = 0;
     words->called = 1;
     words->opened++;
 }
@@ -60,6 +61,18 @@ void connection_abandon(struct hub *hub, struct connection *connection)
     connection->state = CONNECTION_ABANDONED;
 }
 
+/* A payload leaves in the same round as its reply. Whatever moves earns another round at once: a haul that
+ * has filled or emptied a ring has no worker inside to see to that. */
+static bool move_bytes(struct hub *hub, struct connection *connection)
+{
+    bool is_open = connection->state == CONNECTION_OPEN, hauled = is_open && haul_advance(connection, true);
+    bool moved = !connection->is_over && connection->carrier->advance(hub, connection);
+
+    hauled |= is_open && haul_advance(connection, false);
+    hub->has_hauled |= hauled || (moved && connection->words->haul.is_ordered);
+    return moved || hauled;
+}
+
 bool connection_advance(struct hub *hub, struct connection *connection)
 {
     bool is_finished = connection->words->finished == connection->words->opened, moved = false;
@@ -69,7 +82,7 @@ bool connection_advance(struct hub *hub, struct connection *connection)
         connection->linger_end = hub->now + LINGER_TIME;
     }
     if (connection->state != CONNECTION_ABANDONED && !connection->is_over)
-        moved = connection->carrier->advance(hub, connection);
+        moved = move_bytes(hub, connection);
     if (connection->is_over || (is_finished && hub->now >= connection->linger_end))
         connection_abandon(hub, connection);
     if (is_finished && connection->state == CONNECTION_ABANDONED) {

@@ -41,6 +41,7 @@ struct connection {
     struct ring_pair *rings;
     bool is_over; /* a carrier sets it when the client has gone, or has all that it will get */
     uint64_t linger_end;
+    size_t hauled; /* of the order that is under way */
     union {
         struct tcp_connection {
             int socket;
@@ -94,6 +95,7 @@ struct hub {
     _Atomic enum posture posture;
     _Atomic bool is_asked_to_stop;
     uint64_t now;
+    bool has_hauled; /* in this round */
 
     struct listener *listeners;
     uint64_t pause_end; /* NEVER unless a listener is paused */
@@ -137,6 +139,9 @@ void listener_close_socket(struct listener *listener);
 void listeners_resume(struct hub *hub);
 /* Those that are newer than `kept`, which may be NULL. */
 void listeners_close(struct hub *hub, const struct listener *kept);
+
+/* haul.c. Works on an order for that direction, if there is one. True if anything moved. */
+bool haul_advance(struct connection *connection, bool goes_out);
 
 /* connections.c */
 /* One with zeroed rings, which stays free until it is opened; NULL if the hub is full. */

@@ -103,6 +103,7 @@ static void go_round(struct pump *pump)
     struct hub *hub = pump->hub;
     size_t count = hub->board->link_count;
 
+    hub->has_hauled = false;
     for (size_t i = 0; i < count; i++) {
         struct connection *connection = &hub->connections[i];
 
@@ -136,7 +137,7 @@ static uint64_t rest(struct pump *pump, const struct plan *plan)
 
     if (plan->posture != hub->posture) {
         hub->posture = plan->posture;
-    } else if (plan->rest > 0) {
+    } else if (plan->rest > 0 && !hub->has_hauled) {
         be_back_by(pump, now + plan->rest);
 
         struct timespec limit = timespec_of(pump->due > now ? pump->due - now : 0);

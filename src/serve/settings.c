@@ -32,7 +32,8 @@ struct serve_settings serve_defaults(void)
                     .session_memory_bytes = 256 * MIB,
                     .handshake_time = 10 * SECOND,
                     .statement_time = 5 * MINUTE,
-                    .idle_transaction_time = 5 * MINUTE },
+                    .idle_transaction_time = 5 * MINUTE,
+                    .kv_pool_bytes = 1024 * MIB },
     };
 }
 
@@ -183,6 +184,12 @@ static ss_status take_idle(struct serve_settings *settings, const char *value, s
     return parse_duration(value, &settings->limits.idle_transaction_time, error);
 }
 
+static ss_status take_kv_size(struct serve_settings *settings, const char *value, struct ss_error *error)
+{
+    return parse_size(value, "key-value pool size", MIB, KV_POOL_BYTES_MAX, &settings->limits.kv_pool_bytes,
+                      error);
+}
+
 static ss_status take_vme_mode(struct serve_settings *settings, const char *value, struct ss_error *error)
 {
     return parse_vme_mode(value, &settings->database.vme_mode, error);
@@ -223,4 +230,5 @@ const struct serve_setting serve_setting_table[SERVE_SETTING_COUNT] = {
     { { "--warm-size", "SIZE", "Plain pages to keep in the enclave, such as 80MiB" },
       .take = take_warm_size },
     { { "--heap-size", "SIZE", "Cap on the enclave's heap, beside the warm store" }, .take = take_heap_size },
+    { { "--kv-size", "SIZE", "Cap on the pool of the key-value store (1GiB)" }, .take = take_kv_size },
 };

@@ -9,7 +9,7 @@
 enum {
     LISTEN_URLS_MAX = 15,
     FIRST_OWNERS_MAX = 16,
-    SERVE_SETTING_COUNT = 17
+    SERVE_SETTING_COUNT = 18
 };
 
 struct serve_settings {

@@ -107,7 +107,7 @@ ss_status transport_open_local(uint64_t heap_size, struct transport **transport,
         return explain(status, error);
     }
     local->transport = (struct transport){ local_exchange, local_set_cancelled, local_keep_settled,
-                                           local_close, local_observe };
+                                           local_close, .observe = local_observe };
     *transport = &local->transport;
     return SS_OK;
 }

@@ -16,6 +16,12 @@ struct transfer {
     size_t sent, received;
 };
 
+/* A key-value payload on its way in. */
+struct arrival {
+    struct writer *bytes;
+    size_t size; /* as its header says; 0 until that has come */
+};
+
 struct transport {
     /* Moves some bytes, or waits until it may be able to, or fails for good. Bytes that were not sent are
      * offered again, perhaps with more behind them. */
@@ -29,6 +35,12 @@ struct transport {
     /* NULL unless the session is in this process. See client_observe. */
     ss_status (*observe)(struct transport *transport, enum observation what, struct writer *values,
                          struct ss_error *error);
+    /* The rest is for a server that owes no reply. This sends all the bytes, and then the payload outside
+     * TLS. */
+    ss_status (*send_with_payload)(struct transport *transport, struct reader bytes, struct reader payload,
+                                   struct ss_error *error);
+    /* Until it is called with NULL, `exchange` takes one payload. Any other is forged traffic. */
+    void (*expect_payload)(struct transport *transport, struct arrival *arrival);
 };
 
 /* A session in this process's own enclave, whose heap the first call sizes; 0 chooses the default. */

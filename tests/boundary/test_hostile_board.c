@@ -70,7 +70,7 @@ static ss_status hand_over(const char *name)
     const struct client_options options = { .heap_size = 2 * (uint64_t)TEST_HEAP_SIZE,
                                             .purpose = PURPOSE_SERVE,
                                             .creates = true };
-    const struct serve_request request = { { PEERS, THREADS, MIB, 8 * MIB, HOUR, HOUR, HOUR },
+    const struct serve_request request = { { PEERS, THREADS, MIB, 8 * MIB, HOUR, HOUR, HOUR, 4 * MIB },
                                            .owners = &owner,
                                            .owner_count = 1 };
     struct client *client = NULL;

@@ -157,6 +157,12 @@ static bool may(sqlite3 *db, const struct actor *actor, enum rule_kind kind, con
            find_grant(rules, actor->user, kind, table->zName, "");
 }
 
+bool has_kv_grant(sqlite3 *db, const char *user, enum rule_kind kind)
+{
+    return !sqlite3FindTable(db, KV_TABLE, "main") &&
+           find_grant(&policy_of(db)->rules, user, kind, KV_TABLE, "");
+}
+
 static bool may_write(sqlite3 *db, const struct actor *actor, const Table *table)
 {
     return may(db, actor, RULE_INSERT, table, NULL) || may(db, actor, RULE_UPDATE, table, NULL) ||

@@ -100,7 +100,8 @@ struct found_table find_table(sqlite3 *db, const char *name, const char *column)
     int index = table ? column_named(table, column) : -1;
 
     if (!table)
-        return (struct found_table){ 0 };
+        return (struct found_table){ sqlite3StrICmp(name, KV_TABLE) == 0 ? KV_TABLE : NULL,
+                                     .is_virtual = true };
     return (struct found_table){ table->zName, index < 0 ? NULL : table->aCol[index].zCnName, IsView(table),
                                  IsVirtual(table) };
 }

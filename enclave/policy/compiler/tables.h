@@ -17,7 +17,8 @@ static bool is_visible(sqlite3 *db, const struct actor *actor, const Table *tabl
     if (actor->role != ROLE_MEMBER || !is_in_main(db, table))
         return true;
     if (table->tabFlags & TF_Eponymous) /* a PRAGMA is judged when it runs */
-        return is_among(table->zName, harmless) || sqlite3_strnicmp(table->zName, "pragma_", 7) == 0;
+        return is_among(table->zName, harmless) || sqlite3_strnicmp(table->zName, "pragma_", 7) == 0 ||
+               (sqlite3StrICmp(table->zName, KV_TABLE) == 0 && has_kv_grant(db, actor->user, RULE_SELECT));
     return table->tnum == SCHEMA_ROOT || may(db, actor, RULE_SELECT, table, NULL) ||
            may_write(db, actor, table);
 }

@@ -60,7 +60,7 @@ ss_status plain_client_open(const char *url, struct client **client, struct ss_e
         free(bare);
         return ss_fail(error, SS_NOMEM, "out of memory");
     }
-    *bare = (struct bare_link){ .transport = { exchange, set_cancelled, keep_settled, hang_up, NULL } };
+    *bare = (struct bare_link){ .transport = { exchange, set_cancelled, keep_settled, .close = hang_up } };
     (*client)->transport = &bare->transport;
     if (!url_parse(url, &parsed, error) && !link_connect(&parsed, CONNECT_MILLISECONDS, &bare->link, error))
         return SS_OK;
