@@ -4,8 +4,7 @@
 
 #include "common/status.h"
 #include "kv/entry.h"
-
-#define KV_TABLE "sqlshield_kv"
+#include "kv/table_name.h"
 
 struct kv;
 

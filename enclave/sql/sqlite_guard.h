@@ -12,6 +12,7 @@
 
 #include <string.h>
 
+#include "kv/table_name.h"
 #include "policy/compiler/hooks.h"
 #include "sql/replace.h"
 #include "sql/stack.h"
@@ -130,11 +131,12 @@ bool connection_is_served(struct sqlite3 *db);
                 statement_depth--;                                                                           \
                 code;                                                                                        \
             }))
-/* What a schema has already is still read, altered and vacuumed. */
+/* What a schema has already is still read, altered and vacuumed. Earlier releases let users name a table
+ * sqlshield_kv, so that stays allowed. */
 #define HIDES_OUR_TABLE(db, parse, name)                                                                     \
     (!(db)->init.busy && !(parse)->eParseMode && !((db)->mDbFlags & DBFLAG_Vacuum) &&                        \
      sqlite3StrNICmp(name, "sqlshield_", 10) == 0 && sqlite3HashFind(&(db)->aModule, name) &&                \
-     connection_is_served(db))
+     sqlite3StrICmp(name, KV_TABLE) != 0 && connection_is_served(db))
 #define sqlite3CheckObjectName(parse, name, ...)                                                             \
     REPLACE(                                                                                                 \
         name, sqlite3CheckObjectName(parse, name, __VA_ARGS__),                                              \

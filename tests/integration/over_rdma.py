@@ -42,6 +42,15 @@ def test_a_file_is_imported(server):
     assert ok("-csv", server.urls[1], "SELECT * FROM people").replace("\r", "") == rows
 
 
+def test_values_come_and_go(server):
+    for size in 10, 300, 200_000:
+        value = os.urandom(size)
+        ok("kv", "put", server.url, "k", stdin=value)
+        assert [run("kv", "get", url, "k").stdout for url in server.urls] == [value] * 2
+    ok("kv", "del", server.url, "k")
+    assert run("kv", "get", server.url, "k").returncode == 1
+
+
 def test_a_stopped_server_is_named(server):
     assert server.stop() == 0
     done = run(server.url, "SELECT 1")

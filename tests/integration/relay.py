@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from serving import PATIENCE
-from wire_client import address_of
+from wire_client import PAYLOAD_RECORD, address_of
 
 UP, DOWN = "to the server", "to the client"
 CHANGE_CIPHER_SPEC = 20
@@ -44,6 +44,12 @@ def read_to_the_end(connection):
     return data
 
 
+def record_size(data):
+    if data[:1] == bytes([PAYLOAD_RECORD]):
+        return 5 + int.from_bytes(data[1:5], "little")
+    return 5 + int.from_bytes(data[3:5], "big")
+
+
 class Relay:
     """`meddle` gives the bytes to send in place of a record, or None to hang up on both ends.
 
@@ -59,7 +65,7 @@ class Relay:
 
     def whole_records(self, direction, more):
         data = self.unread[direction] + more
-        while len(data) >= (size := 5 + int.from_bytes(data[3:5], "big")):
+        while len(data) >= (size := record_size(data)):
             yield data[:size]
             data = data[size:]
         self.unread[direction] = data

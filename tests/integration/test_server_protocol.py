@@ -388,7 +388,7 @@ def sample_requests(path="/nonexistent/b.db"):
         Request.REMOVE_USER: string("passing"),
         Request.CLAIM: b"",
         Request.READ_BACKUP: u64(0),
-        Request.SERVE: u64(4) * 2 + u64(MIB) * 5 + u8(0) + u32(0),
+        Request.SERVE: u64(4) * 2 + u64(MIB) * 6 + u8(0) + u32(0),
         Request.CLOSE: b"",
         Request.LOG_IN: log_in()[5:],
     }

@@ -11,6 +11,7 @@ from enum import IntEnum
 from serving import PATIENCE
 
 REPLY, GOODBYE = 128, 129
+PAYLOAD_RECORD = 0xF0
 SERVER_KEY_ARC = 168542378997554000557538265609322958142  # under 2.25
 
 Request = IntEnum(
@@ -18,6 +19,7 @@ Request = IntEnum(
     "OPEN PREPARE EXECUTE FETCH BATCH FINISH OPEN_FILE CLOSE LIST_KEYS ADD_KEY ROTATE_KEY VERIFY COPY TRANSFER"
     " REBUILD READ_IMAGE LOG_IN CANCEL EXECUTE_NEXT LIST_USERS ADD_USER REMOVE_USER CLAIM READ_BACKUP SERVE",
 )
+Kv = IntEnum("Kv", "GREET PUT PUT_PAYLOAD GET DELETE REPORT", start=31)
 Status = IntEnum("Status", "OK SQL INVALID NOMEM BUSY HOST CANCELLED VIOLATION REFUSED", start=0)
 Purpose = IntEnum("Purpose", "WRITE READ CREATE ADOPT VERIFY BACK_UP RESTORE SERVE MANAGE")
 Role = IntEnum("Role", "NONE READER WRITER OWNER MEMBER", start=0)
@@ -82,6 +84,28 @@ def log_in(purpose=Purpose.WRITE, user="", kind=Credential.KEY, secret=b"", vers
 
 def add_user(name, role, secret, kind=Credential.KEY, replaces=False):
     return frame(Request.ADD_USER, string(name), u8(role), u8(kind), string(secret), u8(replaces))
+
+
+def kv_put(key, data):
+    return frame(Kv.PUT, string(key), string(data))
+
+
+def kv_put_payload(key, payload, one_time_key=bytes(32)):
+    return frame(
+        Kv.PUT_PAYLOAD, string(key), u32(len(payload)), one_time_key, hashlib.sha256(payload).digest()[:24]
+    )
+
+
+def kv_get(key, takes_payload=False):
+    return frame(Kv.GET, string(key), u8(takes_payload))
+
+
+def kv_delete(key):
+    return frame(Kv.DELETE, string(key))
+
+
+def payload_record(payload):
+    return u8(PAYLOAD_RECORD) + u32(len(payload)) + payload
 
 
 CANCEL = frame(Request.CANCEL)
@@ -167,6 +191,9 @@ ITEMS = {
     9: ("KEY", lambda c: (*c.numbers("IB8sQB"), c.text())),
     14: ("USER", lambda c: (c.text(), *c.numbers("BB32sQ"))),
     15: ("RECOVERY_KEY", lambda c: c.take(32)),
+    21: ("VALUE", lambda c: c.take(c.number("I"))),
+    22: ("PAYLOAD", lambda c: c.numbers("I32s24s")),
+    23: ("DELETED", lambda c: ()),
     10: ("PROGRESS", lambda c: c.numbers("QQ")),
     11: ("DAMAGE", lambda c: (*c.numbers("QQ"), c.text())),
     12: ("IMAGE", lambda c: (c.number("Q"), c.take(c.number("I")))),
@@ -246,13 +273,21 @@ class Connection:
     def send(self, *frames):
         self.socket.sendall(b"".join(frames))
 
-    def read(self, size):
+    def send_beside_tls(self, data):
+        socket.socket.sendall(self.socket, data)
+
+    def read(self, size, recv=ssl.SSLSocket.recv):
         data = bytearray()
         while len(data) < size:
-            if not (more := self.socket.recv(size - len(data))):
+            if not (more := recv(self.socket, size - len(data))):
                 raise ConnectionAbortedError("the server has hung up")
             data += more
         return bytes(data)
+
+    def receive_payload(self):
+        kind, size = struct.unpack("<BI", self.read(5, socket.socket.recv))
+        assert kind == PAYLOAD_RECORD
+        return self.read(size, socket.socket.recv)
 
     def receive(self, statement=None):
         """The next reply. Rows can be read only by knowing whose they are."""

@@ -384,6 +384,78 @@ TEST(the_server_goes_away)
     free(bytes);
 }
 
+TEST(values_are_kept_by_key)
+{
+    static char large[MIB + 1];
+    const void *value = NULL;
+    size_t size = 0;
+
+    memset(large, 'v', sizeof large);
+    assert_works(sqlshield_kv_put(db, "empty", NULL, 0));
+    assert_works(sqlshield_kv_get(db, "empty", &value, &size));
+    assert_true(value && size == 0);
+    assert_works(sqlshield_kv_put(db, "large", large, MIB));
+    assert_status(sqlshield_kv_put(db, "large", large, MIB + 1), INVALID);
+    assert_works(sqlshield_kv_get(db, "large", &value, &size));
+    assert_works(sqlshield_kv_put(db, "copy", value, size));
+    assert_works(sqlshield_kv_get(db, "copy", &value, NULL));
+    assert_int_equal(strspn(value, "v"), MIB);
+    assert_int_equal(strlen(value), MIB);
+    assert_works(sqlshield_kv_del(db, "copy"));
+    assert_status(sqlshield_kv_del(db, "copy"), NOT_FOUND);
+    assert_status(sqlshield_kv_get(db, "copy", &value, &size), NOT_FOUND);
+    assert_true(!value && size == 0);
+    assert_status(sqlshield_kv_get(db, NULL, &value, &size), INVALID);
+    assert_status(sqlshield_kv_put(db, "k", NULL, 1), INVALID);
+
+    sqlshield_statement *query = prepare("SELECT 1");
+    assert_works(sqlshield_send(query, 0));
+    assert_status(sqlshield_kv_put(db, "large", large, 100), INVALID);
+    assert_works(sqlshield_receive(db, NULL));
+    assert_works(sqlshield_kv_get(db, "large", &value, &size));
+    assert_int_equal(size, MIB);
+}
+
+/* Every value is one byte, repeated 400 times as often as that byte says. Returns the first wrong outcome's
+ * text. */
+static void *overwrite_and_read(void *first_seed)
+{
+    sqlshield *own = NULL;
+    uint64_t seed = *(uint8_t *)first_seed;
+    char *bytes = malloc((size_t)256 * 400), *trouble = NULL;
+    sqlshield_status status = sqlshield_connect(url, NULL, &own);
+
+    for (int round = 0; round < 400 && !status && !trouble; round++) {
+        char key[] = { (char)('a' + random_below(&seed, 2)), 0 };
+        uint64_t byte = 1 + random_below(&seed, random_below(&seed, 4) ? 2 : 255);
+        const uint8_t *value = NULL;
+        size_t size = 0;
+
+        if ((status = sqlshield_kv_put(own, key, memset(bytes, (int)byte, byte * 400), byte * 400)) ||
+            (status = sqlshield_kv_get(own, key, (const void **)&value, &size)))
+            break;
+        if (size != *value * (size_t)400 || memcmp(value, value + 1, size - 1) != 0)
+            trouble = strdup("a value is torn");
+    }
+    trouble = status ? strdup(sqlshield_error_message(own)) : trouble;
+    sqlshield_close(own);
+    free(bytes);
+    return trouble;
+}
+
+TEST(a_value_that_is_replaced_while_it_is_read_raises_no_alarm)
+{
+    static uint8_t seeds[] = { 1, 2, 3, 4 };
+    pthread_t threads[sizeof seeds];
+    void *trouble = NULL;
+
+    for (size_t i = 0; i < sizeof seeds; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, overwrite_and_read, &seeds[i]), 0);
+    for (size_t i = 0; i < sizeof seeds; i++)
+        if (pthread_join(threads[i], &trouble) || trouble)
+            fail_msg("%s", (char *)trouble);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest with_server[] = {
@@ -398,6 +470,8 @@ int main(int argc, char **argv)
         WITH_TABLE(a_pipeline_may_be_longer_than_any_buffer),
         WITH_TABLE(another_thread_can_cancel),
         WITH_TABLE(a_cancel_reaches_unread_rows_and_a_whole_pipeline),
+        WITH_TABLE(values_are_kept_by_key),
+        WITH_TABLE(a_value_that_is_replaced_while_it_is_read_raises_no_alarm),
     };
     const struct CMUnitTest ending_server[] = { WITH_TABLE(the_server_goes_away) };
 

@@ -4,7 +4,6 @@
 
 #include <sqlite3.c> /* NOLINT(bugprone-suspicious-include) */
 
-#include "kv/kv.h"
 #include "policy/barrier.h"
 #include "policy/compiler.h"
 #include "policy/policy.h"
