@@ -7,6 +7,8 @@ UNIT_TESTS := $(patsubst %.c,$(SOFTWARE_BUILD)/%,$(wildcard tests/unit/*.c))
 # SQLite's own shell is never built with sanitizers, which find faults in it.
 REFERENCE := $(if $(SGX_MODE)$(SANITIZE),build/software,$(BUILD))/sqlite3
 BOUNDARY_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/boundary/*.c))
+# Many tests wait for timers, so there is one process more than there are cores. A file's tests share servers.
+PYTEST_JOBS ?= --numprocesses=$(shell echo $$(($$(nproc) + 1))) --dist=loadfile
 MAIN_OBJECT := $(BUILD)/host/src/cli/main.o
 FAKE_HOST := $(BUILD)/host/tests/support/fake_host.o
 FAKE_HOST_FLAGS := $(foreach call,memory_map memory_unmap clock time_zone,-Wl,--wrap=ocall_$(call)) \
@@ -53,10 +55,9 @@ test:
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
 run-tests: $(BOUNDARY_TESTS) $(TRANSPORT_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
-	@failed=0; for program in $(UNIT_TESTS) $(SIMULATION_TESTS) $(BOUNDARY_TESTS) $(TRANSPORT_TESTS); do \
-		echo $$program; $$program || failed=1; done; exit $$failed
+	@scripts/run-programs $(SIMULATION_TESTS) $(BOUNDARY_TESTS) $(TRANSPORT_TESTS) $(UNIT_TESTS)
 	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SOFTWARE_BUILD=$(SOFTWARE_BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) \
-		SQLSHIELD_REFERENCE=$(REFERENCE) SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q tests/integration
+		SQLSHIELD_REFERENCE=$(REFERENCE) SGX_MODE=$(SGX_MODE) SGX_SDK=$(SGX_SDK) $(PYTEST) -q $(PYTEST_JOBS) tests/integration
 
 lint:
 	@scripts/install-packages build test lint

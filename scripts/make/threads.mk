@@ -13,5 +13,5 @@ test-threads:
 
 run-threaded-tests: export TSAN_OPTIONS := halt_on_error=1 second_deadlock_stack=1
 run-threaded-tests: $(THREADED_PROGRAMS) $(BUILD)/sqlshield
-	@failed=0; for program in $(THREADED_PROGRAMS); do echo $$program; $$program || failed=1; done; exit $$failed
-	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) $(PYTEST) -q $(THREADED_SCRIPTS)
+	@scripts/run-programs $(THREADED_PROGRAMS)
+	SQLSHIELD_BUILD=$(BUILD) SQLSHIELD_SANITIZE=$(SANITIZE) $(PYTEST) -q $(PYTEST_JOBS) $(THREADED_SCRIPTS)

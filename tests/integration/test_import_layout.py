@@ -194,7 +194,7 @@ def test_another_encoding_is_read_when_named_and_never_guessed(encoding):
         ("\n \n", [], "t.csv is empty"),
         (",".join(["a"] * 2001), [], "there are 2001 columns, and the limit is 2000"),
         ("a" * 4097 + ",b\n", [], "longer than the limit of 4096 bytes"),
-        (gzip.compress(CLEAN.encode())[:-5], [], "damaged gzip file (it ends early)"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-5], [], "damaged gzip file (it ends early)"),
         (b"PK\3\4\x14\0", [], "save the sheet as CSV"),
     ],
     ids=lambda value: str(value)[:30],

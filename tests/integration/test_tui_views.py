@@ -126,7 +126,7 @@ def test_an_owner_ends_a_session_that_blocks_their_own():
         screen.press("j", "x")
         screen.see("this screen's own")
         screen.press("k", "x")
-        screen.see("rolled back")
+        screen.see("Its open transaction")
         screen.press("y")
         screen.see("has been ended", "2 in all")
         screen.press("F1")
