@@ -7,7 +7,7 @@
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in
-# make bench-peers      installs sqlite3, SQLCipher and PostgreSQL, and runs them beside sqlshield; QUICK=1 is short
+# make bench-peers      installs sqlite3, SQLCipher, PostgreSQL and Redis, and runs them beside sqlshield; QUICK=1 is short
 # INSTALL describes the variables.
 
 VERSION := 0.1.0
@@ -53,7 +53,7 @@ include scripts/make/dependencies.mk
 # Sources. The workloads are compiled twice: into the host for `native`, and into the benchmark image.
 BACKEND_SOURCES := $(wildcard enclave/platform/backend_*.c src/host/backend_*.c)
 WORKLOAD_SOURCES := $(wildcard src/bench/workload/*.c)
-HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c $(patsubst %,src/bench/%/*.c,memory oltp output server store tpch) \
+HOST_SOURCES := $(filter-out $(BACKEND_SOURCES) src/library/%,$(wildcard src/*/*.c $(patsubst %,src/bench/%/*.c,memory oltp output server store tpch ycsb) \
 	tui/*.c tui/*/*.c tui/*/*/*.c)) \
 	$(WORKLOAD_SOURCES)
 ENGINE_SOURCES := $(filter-out $(BACKEND_SOURCES),$(wildcard $(addsuffix /*.c,src/common \

@@ -43,6 +43,8 @@ static const struct option options[] = {
     { "scale", required_argument, NULL, 'F' },
     { "data", required_argument, NULL, 'T' },
     { "epc-model", required_argument, NULL, 'E' },
+    { "keys", required_argument, NULL, 'K' },
+    { "redis", no_argument, NULL, 'R' },
     { "help", no_argument, NULL, 'h' },
     /* Abbreviations that keep their meaning, though other names start so too. */
     { "w", required_argument, NULL, 'w' },
@@ -51,6 +53,8 @@ static const struct option options[] = {
     { "d", required_argument, NULL, 'd' },
     { "e", required_argument, NULL, 'e' },
     { "c", required_argument, NULL, 'n' },
+    { "r", required_argument, NULL, 'r' },
+    { "re", required_argument, NULL, 'r' },
     { 0 },
 };
 
@@ -261,6 +265,21 @@ static ss_status plan_tpch(char *const *values, struct bench_arguments *argument
     return SS_OK;
 }
 
+static ss_status plan_ycsb(char *const *values, struct bench_arguments *arguments, struct ss_error *error)
+{
+    struct ycsb_plan *plan = &arguments->ycsb;
+
+    *plan = (struct ycsb_plan){ .quick = values['q'],
+                                .has_redis = values['R'],
+                                .repeats = arguments->plan.repeats,
+                                .rdma_address = values['A'] };
+    if (parse_count(values['K'], "--keys", YCSB_KEYS_MAX, &plan->keys, error) ||
+        parse_count(values['n'], "--clients", BENCH_CLIENTS_MAX, &plan->clients, error) ||
+        choose_transport(values['t'], arguments->plan.suite, plan->transports, error))
+        return SS_INVALID;
+    return ycsb_complete_plan(plan, values['o'], values['s'], error);
+}
+
 static const struct {
     const char *letters; /* of its options, beside those of every suite */
     ss_status (*plan)(char *const *values, struct bench_arguments *arguments, struct ss_error *error);
@@ -269,6 +288,7 @@ static const struct {
     [SUITE_STORE] = { "doc", plan_store },           [SUITE_SERVER] = { "dnpt", plan_server },
     [SUITE_OLTP] = { "ewdnptNDAE", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFTE", plan_tpch },
     [SUITE_KEEPER] = { "dn", plan_server },          [SUITE_GRANTS] = { "d", plan_server },
+    [SUITE_YCSB] = { "dnostAKR", plan_ycsb },
 };
 
 static bool takes(const struct suite *suite, int letter)

@@ -5,6 +5,7 @@
 #include "bench/server/server.h"
 #include "bench/store/store.h"
 #include "bench/tpch/tpch.h"
+#include "bench/ycsb/ycsb.h"
 
 struct bench_arguments {
     bool help;
@@ -16,6 +17,7 @@ struct bench_arguments {
     struct server_plan server;
     struct oltp_plan oltp;
     struct tpch_plan tpch;
+    struct ycsb_plan ycsb;
 };
 
 /* Any failure is a usage error. */

@@ -53,7 +53,14 @@ void bench_usage(FILE *out)
           "\nFor tpch, which also takes --engines, --warm-size, --dir, --sqlcipher and --postgres:\n"
           "  --scale N         of the data that tpchgen-cli is to make (default 1)\n"
           "  --data FOLDER     dbgen's .tbl files in its place\n"
-          "  --durable         on files, as with either peer, and not in memory\n",
+          "  --durable         on files, as with either peer, and not in memory\n"
+          "\nFor ycsb, which also takes --dir and --address:\n"
+          "  --only PART       A, B, C or U (50, 95, 100 or 5% reads), cost or memory\n"
+          "  --size LIST       bytes in a value (default: 16,64,256,1KiB,4KiB,16KiB)\n"
+          "  --keys N          in each store (default 10000, and 100000 for memory)\n"
+          "  --clients N       at once (default 16)\n"
+          "  --transport NAME  tcp, shm or rdma (default: tcp and shm)\n"
+          "  --redis           also the Redis server that scripts/with-redis starts\n",
           out);
 }
 
@@ -71,6 +78,8 @@ static ss_status run_suite(struct bench_arguments *arguments, struct report *rep
         return oltp_suite_run(&arguments->oltp, report, error);
     if (arguments->plan.suite->kind == SUITE_TPCH)
         return tpch_suite_run(&arguments->tpch, report, error);
+    if (arguments->plan.suite->kind == SUITE_YCSB)
+        return ycsb_suite_run(&arguments->ycsb, arguments->folder, report, error);
     return memory_suite_run(&arguments->plan, report, error);
 }
 

@@ -78,5 +78,9 @@ const struct suite suites[] = {
     { .name = "grants",
       .kind = SUITE_GRANTS,
       .summary = "point selects by a member's grants, beside an owner's" },
+    { .name = "ycsb",
+      .kind = SUITE_YCSB,
+      .transports = oltp_transports + 1,
+      .summary = "YCSB's gets and puts in the key-value store, beside a table and Redis" },
     { 0 },
 };

@@ -33,6 +33,7 @@ enum suite_kind {
     SUITE_TPCH,
     SUITE_KEEPER,
     SUITE_GRANTS,
+    SUITE_YCSB,
     SUITE_KINDS
 };
 

@@ -5,6 +5,9 @@
 
 #include "link/clock.h"
 
+static const unsigned percentiles[PERCENTILES] = { 50, 95, 99 };
+const char *const percentile_keys[PERCENTILES] = { "p50_seconds", "p95_seconds", "p99_seconds" };
+
 double seconds_now(void)
 {
     return (double)clock_now() / SECOND;
@@ -24,9 +27,16 @@ static int compare_seconds(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-void sort_seconds(double *seconds, size_t count)
+static void sort_seconds(double *seconds, size_t count)
 {
     qsort(seconds, count, sizeof *seconds, compare_seconds);
+}
+
+void take_percentiles(double *latencies, size_t count, double found[PERCENTILES][REPEATS_MAX], size_t round)
+{
+    sort_seconds(latencies, count);
+    for (size_t i = 0; i < PERCENTILES; i++)
+        found[i][round] = latencies[(count * percentiles[i] + 99) / 100 - 1];
 }
 
 struct spread spread_of(const double *seconds, size_t rounds)

@@ -4,8 +4,12 @@
 #include <stddef.h>
 
 enum {
-    REPEATS_MAX = 99
+    REPEATS_MAX = 99,
+    PERCENTILES = 3
 };
+
+/* As a report names them. */
+extern const char *const percentile_keys[PERCENTILES];
 
 struct spread {
     double median, fastest, slowest;
@@ -14,7 +18,8 @@ struct spread {
 double seconds_now(void);
 void sleep_for(double seconds);
 
-void sort_seconds(double *seconds, size_t count);
+/* Sorts the latencies, of which there must be one, and stores a round's percentiles. */
+void take_percentiles(double *latencies, size_t count, double found[PERCENTILES][REPEATS_MAX], size_t round);
 struct spread spread_of(const double *seconds, size_t rounds);
 /* Of `amount` a second. Its ends keep their names, so `fastest` is the greater. */
 struct spread rate_of(double amount, struct spread seconds);

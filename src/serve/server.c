@@ -137,9 +137,12 @@ static void stop_hub_or_exit(struct server *server)
 static ss_status run_hub(struct server *server)
 {
     struct local_server local = { url_format(&server->private_url), fingerprint_format(server->fingerprint) };
+    struct hub_engine *engine = &server->engine.engine;
     struct ss_error error;
 
-    if (hub_start(server->hub, &server->engine.engine, &error))
+    if (server->settings->wrap_engine)
+        engine = server->settings->wrap_engine(engine);
+    if (hub_start(server->hub, engine, &error))
         return report_error(&error);
 
     ss_status status = server_record_fill(&server->handover.record, &local, &error);

@@ -22,6 +22,8 @@ struct serve_settings {
     struct user_info owners[FIRST_OWNERS_MAX];
     size_t owner_count;
     struct keeper_flags keeper;
+    /* NULL, or a benchmark's: it returns what the hub is to call in place of the enclave's engine. */
+    struct hub_engine *(*wrap_engine)(struct hub_engine *engine);
 };
 
 struct serve_setting {

@@ -23,6 +23,7 @@ SUITES = [
     ["epc", "--size=1MiB"],
     ["store", "--only=commits"],
     ["server", "--clients=2", "--transport=shm"],
+    ["ycsb", "--only=C", "--size=64", "--keys=8", "--transport=shm"],
 ]
 
 

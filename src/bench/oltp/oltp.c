@@ -69,14 +69,10 @@ ss_status oltp_complete_plan(struct oltp_plan *plan, bool engines_were_chosen, s
 
 static void record(struct oltp_standing *standing, unsigned round, struct oltp_trial *trial)
 {
-    size_t count = trial->plan->transactions;
-
-    sort_seconds(trial->latencies, count);
     standing->seconds[round] = trial->seconds;
     standing->faults[round] = (double)trial->faults;
     standing->new_orders_a_minute[round] = 60.0 * trial->new_orders / trial->seconds;
-    for (size_t i = 0; i < PERCENTILES; i++)
-        standing->latencies[i][round] = trial->latencies[(count * percentiles[i] + 99) / 100 - 1];
+    take_percentiles(trial->latencies, trial->plan->transactions, standing->latencies, round);
 }
 
 static ss_status run_trial(struct oltp_trial *trial, struct ss_error *error)

@@ -1,8 +1,5 @@
 #include "bench/oltp/report.h"
 
-const unsigned percentiles[PERCENTILES] = { 50, 95, 99 };
-static const char *const percentile_keys[PERCENTILES] = { "p50_seconds", "p95_seconds", "p99_seconds" };
-
 static bool is_tpcc(const struct oltp_plan *plan)
 {
     return plan->suite->oltp == OLTP_TPCC;

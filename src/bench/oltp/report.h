@@ -3,12 +3,6 @@
 
 #include "bench/oltp/oltp.h"
 
-enum {
-    PERCENTILES = 3
-};
-
-extern const unsigned percentiles[PERCENTILES];
-
 /* By round. */
 struct oltp_standing {
     double seconds[REPEATS_MAX], faults[REPEATS_MAX], new_orders_a_minute[REPEATS_MAX],

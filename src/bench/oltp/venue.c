@@ -27,18 +27,14 @@ static ss_status start_server(struct venue *venue, struct ss_error *error)
 {
     const struct venue_plan *plan = &venue->plan;
     struct station_plan server = { .path = venue->path, .is_native = plan->engine == ENGINE_NATIVE };
-    char mode[32], warm_size[48], rdma[URL_BYTES];
+    struct url_text url = station_url(plan->transport, plan->rdma_address);
+    char mode[32], warm_size[48];
 
     snprintf(mode, sizeof mode, "--vme-mode=%s", engine_name(plan->engine));
     snprintf(warm_size, sizeof warm_size, "--warm-size=%" PRIu64, plan->warm_size);
     server.flags[0] = mode;
     server.flags[1] = warm_size;
-    server.urls[0] = strcmp(plan->transport, "shm") == 0 ? STATION_SHM : STATION_TCP;
-    if (plan->rdma_address) {
-        snprintf(rdma, sizeof rdma, strchr(plan->rdma_address, ':') ? "rdma://[%.250s]:0" : "rdma://%.250s:0",
-                 plan->rdma_address);
-        server.urls[0] = rdma;
-    }
+    server.urls[0] = url.text;
     return station_start(&venue->station, &server, error);
 }
 

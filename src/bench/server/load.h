@@ -3,17 +3,13 @@
 #pragma once
 
 #include "bench/server/caller.h"
+#include "bench/server/race.h"
 
 struct load;
 
 /* Connects them, and has each make its first lookup. */
 ss_status load_create(caller_opener *open, const char *url, unsigned clients, unsigned rows,
                       struct load **load, struct ss_error *error);
-
-struct tally {
-    uint64_t requests;
-    double seconds;
-};
 
 ss_status load_run(struct load *load, double seconds, struct tally *tally, struct ss_error *error);
 /* NULL is allowed. */

@@ -10,7 +10,7 @@
 #include "bench/server/plain.h"
 #include "common/exit_status.h"
 #include "host/disk.h"
-#include "serve/settings.h"
+#include "serve/server.h"
 
 #define LISTENING "listening on "
 
@@ -47,6 +47,30 @@ static _Noreturn void serve_natively(const struct station_plan *plan)
         pause();
 }
 
+/* `sqlshield serve`, without the exec that would lose the function. */
+static _Noreturn void serve_wrapped(const struct station_plan *plan)
+{
+    struct serve_settings settings = serve_defaults();
+    struct ss_error error = { 0 };
+
+    settings.wrap_engine = plan->wrap_engine;
+    settings.limits.connections = CONNECTIONS_MAX;
+    while (settings.url_count < count_urls(plan) &&
+           !url_parse(plan->urls[settings.url_count], &settings.urls[settings.url_count], &error))
+        settings.url_count++;
+    for (size_t i = 0; i < STATION_FLAGS_MAX && plan->flags[i]; i++) {
+        const char *flag = plan->flags[i], *end = strchrnul(flag, '=');
+
+        for (const struct serve_setting *setting = serve_setting_table;
+             setting < serve_setting_table + SERVE_SETTING_COUNT; setting++)
+            if (strncmp(setting->flag.spelling, flag, (size_t)(end - flag)) == 0)
+                setting->take(&settings, *end ? end + 1 : end, &error);
+    }
+    if (error.status)
+        dprintf(STDOUT_FILENO, "%s", error.message);
+    _exit(exit_status_of(error.status ? error.status : run_server(plan->path, &settings)));
+}
+
 static _Noreturn void become_station(struct station_plan plan)
 {
     const char *arguments[6 + 2 * STATION_URLS_MAX + STATION_FLAGS_MAX] = { "/proc/self/exe", "serve",
@@ -70,7 +94,19 @@ static _Noreturn void become_station(struct station_plan plan)
     dup2(STDOUT_FILENO, STDERR_FILENO);
     if (plan.is_native)
         serve_natively(&plan);
+    if (plan.wrap_engine)
+        serve_wrapped(&plan);
     child_exec(arguments);
+}
+
+struct url_text station_url(const char *transport, const char *rdma_address)
+{
+    struct url_text url = { STATION_TCP };
+
+    if (rdma_address)
+        snprintf(url.text, sizeof url.text,
+                 strchr(rdma_address, ':') ? "rdma://[%.250s]:0" : "rdma://%.250s:0", rdma_address);
+    return strcmp(transport, "shm") == 0 ? (struct url_text){ STATION_SHM } : url;
 }
 
 ss_status station_start(struct station *station, const struct station_plan *plan, struct ss_error *error)

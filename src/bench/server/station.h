@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "link/url.h"
+#include "hub/hub.h"
 
 #define STATION_TCP "tcp://127.0.0.1:0"
 #define STATION_SHM "shm://" /* it gets a name */
@@ -22,6 +22,7 @@ struct station_plan {
     const char *urls[STATION_URLS_MAX];
     const char *flags[STATION_FLAGS_MAX]; /* for `sqlshield serve` */
     bool is_keeper;                       /* `sqlshield keeper serve`, for which the path is only a name */
+    struct hub_engine *(*wrap_engine)(struct hub_engine *engine); /* as in struct serve_settings */
 };
 
 struct station {
@@ -29,6 +30,9 @@ struct station {
     FILE *output;
     struct url_text urls[STATION_URLS_MAX];
 };
+
+/* For a plan: of tcp, of shm, or of rdma if that has an address. */
+struct url_text station_url(const char *transport, const char *rdma_address);
 
 ss_status station_start(struct station *station, const struct station_plan *plan, struct ss_error *error);
 /* The processor time that it has used. */
