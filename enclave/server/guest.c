@@ -299,7 +299,7 @@ static bool converse(struct guest *guest)
             return false;
         }
         if (!fed && !answered) {
-            if (guest->visit.parcel.entry || (!session->is_parked && !session_is_backlogged(session)))
+            if (guest->visit.parcel.entry || !session_has_request(session))
                 freight_receive(&guest->freight);
             return false;
         }

@@ -76,6 +76,7 @@ static ss_status store(struct session *session, struct kv_entry *entry, unsigned
 {
     ss_status status = kv_store(session->database->kv, entry, storing, error);
 
+    session->may_have_committed |= !status;
     return status == SS_REFUSED ? deny(session, storing & KV_MAY_ADD ? RULE_UPDATE : RULE_INSERT, error)
                                 : status;
 }
@@ -182,8 +183,10 @@ ss_status delete_value(struct session *session, struct reader *request, struct s
         return malformed(error);
     if (check_right(session, RULE_DELETE, error))
         return error->status;
-    if (kv_delete(session->database->kv, key))
+    if (kv_delete(session->database->kv, key)) {
         write_u8(&session->output, ITEM_DELETED);
+        session->may_have_committed = true;
+    }
     return SS_OK;
 }
 

@@ -99,7 +99,7 @@ static bool is_too_large(const struct session *session, size_t size)
     return size > WIRE_HEADER_SIZE + session->request_bytes_max;
 }
 
-static bool has_request(const struct session *session)
+bool session_has_request(const struct session *session)
 {
     size_t size = next_request_size(session);
 
@@ -113,7 +113,7 @@ static void pass_request(struct session *session)
 
     session->bytes_to_skip = size - present;
     session->input_used += present;
-    if (!has_request(session)) {
+    if (!session_has_request(session)) {
         writer_consume(&session->input, session->input_used);
         session->input_used = 0;
     }
@@ -138,7 +138,7 @@ size_t session_take(struct session *session, const uint8_t *bytes, size_t size,
         session->bytes_to_skip -= size;
         return size;
     }
-    if (!(size = smaller(size, INPUT_CHUNK)) || has_request(session))
+    if (!(size = smaller(size, INPUT_CHUNK)) || session_has_request(session))
         return 0;
 
     if (!writer_reserve(&session->input, size)) {
@@ -175,7 +175,7 @@ bool session_answer_next(struct session *session)
 {
     size_t size = next_request_size(session);
 
-    if (session->is_over || !has_request(session) || session_is_backlogged(session) ||
+    if (session->is_over || !session_has_request(session) || session_is_backlogged(session) ||
         !reserve_reply(session))
         return false;
 

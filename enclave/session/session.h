@@ -68,6 +68,7 @@ void session_end(struct session *session, const struct ss_error *cause);
 /* Takes some input, unless a whole request is waiting. `copy` is copy_in for the host's bytes, else NULL. */
 size_t session_take(struct session *session, const uint8_t *bytes, size_t size,
                     bool (*copy)(void *to, const void *untrusted_from, size_t size));
+bool session_has_request(const struct session *session);
 /* False if there is no whole request, the client has too much still to read, or the request is parked. */
 bool session_answer_next(struct session *session);
 bool session_is_backlogged(const struct session *session);

@@ -190,8 +190,10 @@ ss_status connection_explain(struct connection *connection, int code, struct ss_
     if (primary == SQLITE_BUSY && connection_cancelled(connection))
         return ss_fail(error, SS_CANCELLED, "interrupted");
     if (vfs->failure.status &&
-        (vfs->failure.status == SS_BUSY ? primary == SQLITE_BUSY
-                                        : primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN)) {
+        (vfs->failure.status == SS_BUSY
+             ? primary == SQLITE_BUSY
+             : primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN ||
+                   (primary == SQLITE_CORRUPT && vfs->failure.status == SS_VIOLATION))) {
         *error = vfs->failure;
         error->sqlite_code = primary == SQLITE_IOERR ? 0 : primary;
         return error->status;

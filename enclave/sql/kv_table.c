@@ -29,9 +29,14 @@ ss_status open_kv_value(struct connection *connection, struct kv_entry *entry, u
     if (status != SS_VIOLATION)
         return status ? explain_no_heap(error) : SS_OK;
     database_log(database, EVENT_BAD_PAYLOAD);
+
+    /* A member may have come by a view that hides the key. */
+    struct kv_key key =
+        connection->policy.session.role == ROLE_MEMBER ? (struct kv_key){ "a key", 5 } : kv_key_of(entry);
     return ss_fail(error, SS_VIOLATION,
-                   "integrity violation: a value in " KV_TABLE " is not the one that was stored. Suspect the "
-                   "server's host, and put the value again");
+                   "integrity violation: the value of %.*s in " KV_TABLE " does not fit its tag. Suspect the "
+                   "server's host, or whoever put it; then put it again, or delete it",
+                   (int)key.size, key.bytes);
 }
 
 static struct connection *connection_at(const sqlite3_vtab_cursor *base)
@@ -60,6 +65,7 @@ static int table_disconnect(sqlite3_vtab *vtab)
     return SQLITE_OK;
 }
 
+/* SQLite would check each value of an IN as an equality, which has other rules of affinity. */
 static int table_plan(sqlite3_vtab *vtab, sqlite3_index_info *plan)
 {
     (void)vtab;
@@ -69,6 +75,7 @@ static int table_plan(sqlite3_vtab *vtab, sqlite3_index_info *plan)
         const struct sqlite3_index_constraint *test = &plan->aConstraint[i];
 
         if (test->usable && test->iColumn == COLUMN_KEY && test->op == SQLITE_INDEX_CONSTRAINT_EQ &&
+            !sqlite3_vtab_in(plan, i, -1) &&
             sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0) {
             plan->aConstraintUsage[i].argvIndex = 1;
             plan->estimatedCost = 1;
@@ -145,7 +152,7 @@ static int cursor_at_end(sqlite3_vtab_cursor *base)
     return !*((struct cursor *)base)->row;
 }
 
-/* The session finds the cause of an I/O error where the VFS would have left it. */
+/* The session finds the cause where the VFS would have left it. An I/O error would end the transaction. */
 static int give_value(struct connection *connection, struct kv_entry *entry, sqlite3_context *context)
 {
     uint8_t *value = sqlite3_malloc64(entry->size + 1U);
@@ -154,7 +161,7 @@ static int give_value(struct connection *connection, struct kv_entry *entry, sql
         return SQLITE_NOMEM;
     if (open_kv_value(connection, entry, value, &connection->vfs.failure)) {
         sqlite3_free(value);
-        return SQLITE_IOERR;
+        return connection->vfs.failure.status == SS_VIOLATION ? SQLITE_CORRUPT_VTAB : SQLITE_NOMEM;
     }
     sqlite3_result_blob64(context, value, entry->size, sqlite3_free);
     return SQLITE_OK;

@@ -91,7 +91,6 @@ static ss_status put_payload(struct client *client, const char *key, const void 
     size_t start = begin_request(client, FRAME_KV_PUT_PAYLOAD, key);
     write_u32(&client->requests, (uint32_t)size);
     write_bytes(&client->requests, &secret, sizeof secret);
-    explicit_bzero(&secret, sizeof secret);
     client->payload_to_send = reader_of(payload, size);
 
     ss_status status = call_for_status(client, start);
@@ -122,7 +121,7 @@ static ss_status report_payload(struct client *client)
     return ss_fail(
         &client->error, SS_VIOLATION,
         "integrity violation: the value that came is not the one that was stored, but a changed, swapped "
-        "or stale one. %s. Suspect the server's host or the network, and put the value again",
+        "or stale one. %s. Suspect the server's host, the network or whoever put it; then put it again",
         is_logged ? "It is reported to the server's violation log" : "The server took no report of it");
 }
 
@@ -137,7 +136,6 @@ static ss_status take_payload(struct client *client, struct reader *items, struc
     if (!status && !(status = client_await_payload(client, arrival, size)) &&
         !payload_open(&client->kv.cipher, &secret, arrival->bytes->bytes, arrival->bytes->bytes, size))
         status = report_payload(client);
-    explicit_bzero(&secret, sizeof secret);
     return status;
 }
 

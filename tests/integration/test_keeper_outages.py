@@ -12,7 +12,7 @@ from etcd_cluster import EtcdCluster
 from keepers import MOVE_BYTES, RAISE_BYTES, Keeper, Machine, Ward
 from serving import wait_until
 from sites import BE_PATIENT, assert_fails, column
-from wire_client import Failure, Status, execute
+from wire_client import Failure, Status, execute, kv_get, kv_put
 
 WRITERS = 16
 
@@ -53,6 +53,18 @@ def test_a_read_that_was_waiting_is_never_answered(keeper):
         assert (reply.status, reply.rows) == (Status.HOST, []) and "unreachable" in reply.message
         keeper.start()
         await_return(server)
+
+
+def test_a_put_that_was_waiting_is_never_denied(keeper):
+    ward = Ward(keeper)
+    with ward.host.serve() as server, ward.session(server) as session:
+        keeper.daemon.kill()
+        session.send(kv_put("k", b"v"))
+        is_denied = not session.has_ended()
+        keeper.start()
+        await_return(server)
+        with ward.session(server) as later:
+            assert ("VALUE" in later.ask(kv_get("k")).checked().items) != is_denied
 
 
 def test_a_server_neither_starts_without_its_keeper_nor_loses_anything_by_stopping(keeper):

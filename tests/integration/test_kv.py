@@ -136,6 +136,7 @@ def test_sql_joins_with_the_values_and_cannot_change_them(site, owner):
         "key = 5": ["5"],
         "key = CAST(5 AS INTEGER)": ["05", "5"],
         "key IN ('5', 'note:2', 'other', NULL, x'35')": ["5", "note:2"],
+        "key IN (SELECT CAST(5 AS INTEGER))": ["05", "5"],
         "key = '5' OR key = '05' OR size = 4": ["05", "5"],
     }.items():
         assert owner.rows(f"SELECT key FROM sqlshield_kv WHERE {test} ORDER BY 1") == [(key,) for key in keys]
@@ -257,8 +258,17 @@ def test_a_payload_that_was_stored_wrong_fails_sql_too_and_the_server_goes_on(si
     before = bad_payloads(owner)
     assert_refused(kv(site, "get", "k"), VIOLATION, "not the one that was stored")
     assert_refused(
-        site.run(site.server.url, "SELECT value FROM sqlshield_kv"), VIOLATION, "a value in sqlshield_kv"
+        site.run(site.server.url, "SELECT value FROM sqlshield_kv"),
+        VIOLATION,
+        "the value of k in sqlshield_kv",
     )
     assert bad_payloads(owner) == before + 2
+    owner.run("BEGIN", "CREATE VIEW v AS SELECT value FROM sqlshield_kv", "GRANT SELECT ON v TO mia")
+    reply = owner.attempt("SELECT * FROM v")
+    assert (reply.status, reply.in_transaction) == (Status.VIOLATION, True)
+    owner.run("COMMIT")
+    reply = site.session("mia").attempt("SELECT * FROM v")
+    assert reply.status == Status.VIOLATION and "the value of a key in" in reply.message
+    owner.run("DROP VIEW v")
     put(site, "k", MARKER)
     assert owner.rows("SELECT value FROM sqlshield_kv") == [(MARKER,)]

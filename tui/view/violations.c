@@ -30,7 +30,8 @@ static const struct {
       "Check SQLSHIELD_HOME. If the file came from elsewhere and you trust it, run `sqlshield adopt`.",
       INK_BAD },
     { "bad payload", "A value of the key-value store was not the one that was stored.",
-      "Suspect the server's host or the network. The database is not affected; put the value again.",
+      "Suspect the server's host, the network, or whoever put it. The database is not affected; put the "
+      "value again.",
       INK_BAD },
     { "replaced", "The path holds something other than the database that was there.",
       "If you did not put it there, find out who did before you trust its contents.", INK_WARNING },
