@@ -41,10 +41,9 @@ ss_status run_own(struct connection *connection, struct ss_error *error, const c
 /* SQLite looks at the schema's version before it calls a table missing, and keeps no snapshot for that. */
 ss_status update_rules(struct connection *connection, struct ss_error *error)
 {
-    return run_text(connection, 0, "SELECT 1 FROM main.sqlite_missing", error) == SS_SQL &&
-                   error->sqlite_code == SQLITE_ERROR
-               ? SS_OK
-               : error->status;
+    ss_status status = run_text(connection, 0, "SELECT 1 FROM main.sqlite_missing", error);
+
+    return status == SS_SQL && error->sqlite_code == SQLITE_ERROR ? SS_OK : status;
 }
 
 ss_status atomic_begin(struct atomic *atomic, struct connection *connection, bool writes,

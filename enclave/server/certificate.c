@@ -18,7 +18,7 @@ bool write_report_data(const EVP_PKEY *channel_key, const uint8_t server_seed[SE
 {
     uint8_t key[PUBLIC_KEY_BYTES];
 
-    return public_half(channel_key, key) && digest_of(key, sizeof key, data) &&
+    return public_bytes_of(channel_key, key) && digest_of(key, sizeof key, data) &&
            server_public_key(server_seed, key) && digest_of(key, sizeof key, data + DIGEST_BYTES);
 }
 
@@ -56,7 +56,7 @@ bool use_certificate(SSL_CTX *context, EVP_PKEY *channel_key, const uint8_t serv
     X509 *certificate = X509_new();
     EVP_PKEY *server_key = server_key_of(server_seed);
     uint8_t public_key[PUBLIC_KEY_BYTES];
-    bool done = certificate && public_half(server_key, public_key) && add_formalities(certificate) &&
+    bool done = certificate && public_bytes_of(server_key, public_key) && add_formalities(certificate) &&
                 X509_set_pubkey(certificate, channel_key) &&
                 add_extension(certificate, OID_SERVER_KEY, public_key, sizeof public_key) &&
                 (!quote_size || add_extension(certificate, OID_QUOTE, quote, quote_size)) &&

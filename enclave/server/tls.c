@@ -4,8 +4,8 @@
 
 #include <openssl/err.h>
 
+#include "common/ed25519.h"
 #include "platform/untrusted.h"
-#include "session/server_key.h"
 
 enum {
     CLIENT_CERTIFICATE_BYTES_MAX = 4096,
@@ -203,5 +203,5 @@ bool tls_client_key(const struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES])
 {
     const X509 *certificate = SSL_get0_peer_certificate(tls->ssl);
 
-    return certificate && public_half(X509_get0_pubkey(certificate), key);
+    return certificate && public_bytes_of(X509_get0_pubkey(certificate), key);
 }

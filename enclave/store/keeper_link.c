@@ -5,6 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "common/ed25519.h"
 #include "common/wire.h"
 #include "platform/host_files.h"
 #include "platform/host_keeper.h"
@@ -26,11 +27,8 @@ static int check_certificate(X509_STORE_CTX *chain, void *context)
     struct keeper_link *link = context;
     const EVP_PKEY *key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(chain));
     uint8_t bytes[PUBLIC_KEY_BYTES], digest[DIGEST_BYTES];
-    size_t size = sizeof bytes;
 
-    link->met_impostor = !key || EVP_PKEY_get_id(key) != EVP_PKEY_ED25519 ||
-                         EVP_PKEY_get_raw_public_key(key, bytes, &size) != 1 ||
-                         !digest_of(bytes, sizeof bytes, digest) ||
+    link->met_impostor = !public_bytes_of(key, bytes) || !digest_of(bytes, sizeof bytes, digest) ||
                          memcmp(digest, link->fingerprint, sizeof digest) != 0;
     if (link->met_impostor)
         X509_STORE_CTX_set_error(chain, X509_V_ERR_CERT_REJECTED);

@@ -4,7 +4,7 @@ SONAME := libsqlshield.so.0
 
 LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,library channel link attest)) \
 	$(patsubst %,src/client/%.c,answer batch client exchange kv login pipeline statement) \
-	$(patsubst %,src/common/%.c,cursor keeping payload ring settings status wire) \
+	$(patsubst %,src/common/%.c,cursor ed25519 keeping payload ring settings status wire) \
 	$(patsubst %,src/host/%.c,disk heap home new_file real_path record)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
 LIBRARY_NEEDS := -lssl -lcrypto -libverbs -lrdmacm -linih -pthread
@@ -42,7 +42,7 @@ install-library: $(LIBRARY_FILES)
 
 # This test stands in for src/attest itself.
 $(BUILD)/tests/unit/test_channel: $(patsubst %,$(BUILD)/host/%.o,tests/unit/test_channel src/link/url src/host/heap \
-		$(addprefix src/channel/,identity key_text known_servers trust) $(addprefix src/common/,cursor status)) \
+		$(addprefix src/channel/,identity key_text known_servers trust) $(addprefix src/common/,cursor ed25519 status)) \
 		$(HOST_STORAGE)
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $^ -lcmocka $(LIBRARIES) -o $@

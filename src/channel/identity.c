@@ -19,11 +19,16 @@ enum {
     IDENTITY_BYTES_MAX = 64 * 1024
 };
 
-bool public_bytes_of(const EVP_PKEY *key, uint8_t bytes[PUBLIC_KEY_BYTES])
+bool identity_sign(EVP_PKEY *key, const void *message, size_t size, uint8_t public_key[PUBLIC_KEY_BYTES],
+                   uint8_t signature[SIGNATURE_BYTES])
 {
-    size_t size = PUBLIC_KEY_BYTES;
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool is_signed = context && public_bytes_of(key, public_key) &&
+                     EVP_DigestSignInit(context, NULL, NULL, NULL, key) == 1 &&
+                     EVP_DigestSign(context, signature, &(size_t){ SIGNATURE_BYTES }, message, size) == 1;
 
-    return key && EVP_PKEY_is_a(key, "ED25519") && EVP_PKEY_get_raw_public_key(key, bytes, &size) == 1;
+    EVP_MD_CTX_free(context);
+    return is_signed;
 }
 
 /* An empty passphrase is given, or OpenSSL would ask for one. */

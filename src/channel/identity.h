@@ -5,7 +5,7 @@
 
 #include <openssl/types.h>
 
-#include "common/serving.h"
+#include "common/ed25519.h"
 #include "common/status.h"
 
 enum {
@@ -30,7 +30,8 @@ ss_status identity_public_key(const char *path, uint8_t key[PUBLIC_KEY_BYTES], b
 /* Makes nothing: `*key` is NULL if `path` is and the home has no identity. */
 ss_status identity_load(const char *path, EVP_PKEY **key, struct ss_error *error);
 
-/* False unless it is an Ed25519 key. NULL is allowed. */
-bool public_bytes_of(const EVP_PKEY *key, uint8_t bytes[PUBLIC_KEY_BYTES]);
+/* False for NULL. */
+bool identity_sign(EVP_PKEY *key, const void *message, size_t size, uint8_t public_key[PUBLIC_KEY_BYTES],
+                   uint8_t signature[SIGNATURE_BYTES]);
 /* Has TLS show the key, in a certificate that carries nothing else. */
 bool present_key(SSL_CTX *context, EVP_PKEY *key);

@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 
 #include "cli/policy.h"
+#include "host/byte_order_mark.h"
 #include "host/disk.h"
 
 #define APPROVAL_LABEL "sqlshield-approval-1"
@@ -25,7 +26,7 @@ static ss_status read_change(const char *path, struct writer *change)
 
     if (strlen(text) != change->size)
         return report_failure(SS_INVALID, "%s is not text in UTF-8: save it so", path);
-    for (const char *next = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0); *next; next++)
+    for (const char *next = text + byte_order_mark_size(text, change->size); *next; next++)
         if (*next != '\r')
             text[size++] = *next;
         else if (next[1] != '\n')
@@ -40,18 +41,11 @@ static ss_status sign(const char *identity_path, const struct approved *approved
 {
     EVP_PKEY *key = NULL;
     struct ss_error error;
-    size_t size = sizeof approval->signature;
 
     if (identity_load(identity_path, &key, &error))
         return report_error(&error);
 
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool is_signed =
-        context && public_bytes_of(key, approval->owner) &&
-        EVP_DigestSignInit(context, NULL, NULL, NULL, key) == 1 &&
-        EVP_DigestSign(context, approval->signature, &size, (const uint8_t *)approved, sizeof *approved) == 1;
-
-    EVP_MD_CTX_free(context);
+    bool is_signed = identity_sign(key, approved, sizeof *approved, approval->owner, approval->signature);
     EVP_PKEY_free(key);
     return is_signed ? SS_OK
                      : report_failure(SS_REFUSED,

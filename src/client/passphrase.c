@@ -8,7 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "host/byte_order_mark.h"
 
 enum {
     MARK_BYTES = sizeof BYTE_ORDER_MARK - 1,
@@ -41,8 +41,7 @@ static ss_status read_line(int descriptor, int cancel_key, struct line *line, st
 static ss_status take_line(const struct line *line, const char *noun, struct secret *passphrase,
                            struct ss_error *error)
 {
-    size_t start =
-        line->size >= MARK_BYTES && memcmp(line->bytes, BYTE_ORDER_MARK, MARK_BYTES) == 0 ? MARK_BYTES : 0;
+    size_t start = byte_order_mark_size(line->bytes, line->size);
     size_t size = line->size - start - (line->size > start && line->bytes[line->size - 1] == '\r');
 
     if (!size)

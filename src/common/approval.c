@@ -12,13 +12,5 @@ bool approved_of(struct approved *approved, const void *policy, size_t policy_si
 
 bool approval_is_for(const struct approval *approval, const struct approved *approved)
 {
-    EVP_PKEY *key = EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, approval->owner, PUBLIC_KEY_BYTES);
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool holds = key && context && EVP_DigestVerifyInit(context, NULL, NULL, NULL, key) == 1 &&
-                 EVP_DigestVerify(context, approval->signature, APPROVAL_SIGNATURE_BYTES,
-                                  (const uint8_t *)approved, sizeof *approved) == 1;
-
-    EVP_MD_CTX_free(context);
-    EVP_PKEY_free(key);
-    return holds;
+    return has_signed(approval->owner, approved, sizeof *approved, approval->signature);
 }

@@ -5,11 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/serving.h"
+#include "common/ed25519.h"
 
 enum {
     APPROVAL_DIGEST_BYTES = 32,
-    APPROVAL_SIGNATURE_BYTES = 64,
     CHANGE_BYTES_MAX = 1 << 20
 };
 
@@ -21,7 +20,7 @@ struct approved {
 
 struct approval {
     uint8_t owner[PUBLIC_KEY_BYTES];
-    uint8_t signature[APPROVAL_SIGNATURE_BYTES];
+    uint8_t signature[SIGNATURE_BYTES];
 };
 
 /* False if memory runs out. */

@@ -5,6 +5,8 @@
 
 #include <sqlite3.h>
 
+#include "host/byte_order_mark.h"
+
 static bool opens_with(struct text text, const char *opening)
 {
     return text.size >= strlen(opening) && memcmp(text.bytes, opening, strlen(opening)) == 0;
@@ -19,13 +21,11 @@ static struct text after_comment(struct text text, const char *ending)
 
 static struct text after_space(struct text text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-
     for (;;) {
         if (text.size && isspace((unsigned char)text.bytes[0]))
             text = text_after(text, 1);
-        else if (opens_with(text, byte_order_mark))
-            text = text_after(text, strlen(byte_order_mark));
+        else if (opens_with(text, BYTE_ORDER_MARK))
+            text = text_after(text, strlen(BYTE_ORDER_MARK));
         else if (opens_with(text, "--"))
             text = after_comment(text, "\n");
         else if (opens_with(text, "/*"))

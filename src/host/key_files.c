@@ -10,6 +10,7 @@
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 
+#include "host/byte_order_mark.h"
 #include "host/disk.h"
 #include "host/home.h"
 #include "host/new_file.h"
@@ -104,7 +105,7 @@ static void condense(char *text, size_t size)
     size_t kept = 0;
     bool in_comment = false;
 
-    for (size_t i = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < size; i++) {
+    for (size_t i = byte_order_mark_size(text, size); i < size; i++) {
         unsigned char byte = (unsigned char)text[i];
 
         in_comment = byte == '#' || (in_comment && byte != '\n' && byte != '\r');

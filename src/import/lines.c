@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "host/byte_order_mark.h"
 
 enum {
     READ_BYTES = 128 * 1024
@@ -93,9 +93,7 @@ ss_status lines_open(struct lines *lines, const struct input_file *file, const c
                    ss_fail(error, SS_INVALID, "there is no encoding %s; `iconv --list` names them", encoding);
     lines->encoding = encoding;
     refill(lines);
-    if (lines->text.size >= strlen(BYTE_ORDER_MARK) &&
-        memcmp(lines->text.bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        lines->start = strlen(BYTE_ORDER_MARK);
+    lines->start = byte_order_mark_size(lines->text.bytes, lines->text.size);
     return lines->status;
 }
 

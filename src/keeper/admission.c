@@ -5,7 +5,6 @@
 #include "attest/policy.h"
 #include "channel/identity.h"
 #include "keeper/caller.h"
-#include "keeper/host_key.h"
 
 ss_status refuse_malformed(struct ss_error *error)
 {
@@ -82,7 +81,7 @@ static ss_status check_quote(struct caller *caller, const uint8_t *quote, size_t
 ss_status greet_caller(struct caller *caller, struct reader *request, struct writer *reply,
                        struct ss_error *error)
 {
-    uint8_t signature[KEEPER_SIGNATURE_BYTES];
+    uint8_t signature[SIGNATURE_BYTES];
     size_t name_size = 0, quote_size = 0;
 
     if (read_u32(request) != KEEPER_VERSION)
@@ -100,7 +99,7 @@ ss_status greet_caller(struct caller *caller, struct reader *request, struct wri
     if (!reader_finished(request) || !is_kept_name(name) || strlen(name) != name_size)
         return refuse_malformed(error);
     memcpy(caller->name, name, name_size + 1);
-    if (!host_key_has_signed(caller->host, caller->binding, signature))
+    if (!has_signed(caller->host, caller->binding, sizeof caller->binding, signature))
         return ss_fail(error, SS_REFUSED, "the host's signature is not for this connection");
     if (account_read(caller->ledger, name, &caller->account, error) || check_host(caller, error) ||
         (caller->account.attests && check_quote(caller, quote, quote_size, error)) ||

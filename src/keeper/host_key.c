@@ -35,34 +35,15 @@ static ss_status load(EVP_PKEY **key, struct ss_error *error)
 ss_status host_key_sign(const uint8_t binding[KEEPER_BINDING_BYTES], struct writer *evidence,
                         struct ss_error *error)
 {
-    uint8_t public_key[PUBLIC_KEY_BYTES] = { 0 }, signature[KEEPER_SIGNATURE_BYTES] = { 0 };
-    size_t size = sizeof signature;
+    uint8_t public_key[PUBLIC_KEY_BYTES] = { 0 }, signature[SIGNATURE_BYTES] = { 0 };
     EVP_PKEY *key = NULL;
 
     if (load(&key, error))
         return error->status;
 
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool is_signed = context && public_bytes_of(key, public_key) &&
-                     EVP_DigestSignInit(context, NULL, NULL, NULL, key) == 1 &&
-                     EVP_DigestSign(context, signature, &size, binding, KEEPER_BINDING_BYTES) == 1;
-    EVP_MD_CTX_free(context);
+    bool is_signed = identity_sign(key, binding, KEEPER_BINDING_BYTES, public_key, signature);
     EVP_PKEY_free(key);
     write_bytes(evidence, public_key, sizeof public_key);
     write_bytes(evidence, signature, sizeof signature);
     return is_signed ? SS_OK : ss_fail(error, SS_HOST, "OpenSSL could not sign with the host key");
-}
-
-bool host_key_has_signed(const uint8_t key[PUBLIC_KEY_BYTES], const uint8_t binding[KEEPER_BINDING_BYTES],
-                         const uint8_t signature[KEEPER_SIGNATURE_BYTES])
-{
-    EVP_PKEY *public_key = EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, key, PUBLIC_KEY_BYTES);
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool has_signed =
-        public_key && context && EVP_DigestVerifyInit(context, NULL, NULL, NULL, public_key) == 1 &&
-        EVP_DigestVerify(context, signature, KEEPER_SIGNATURE_BYTES, binding, KEEPER_BINDING_BYTES) == 1;
-
-    EVP_MD_CTX_free(context);
-    EVP_PKEY_free(public_key);
-    return has_signed;
 }

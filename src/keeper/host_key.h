@@ -10,5 +10,3 @@ ss_status host_key_public(uint8_t key[PUBLIC_KEY_BYTES], struct ss_error *error)
 /* Appends the public key, and its signature on a connection's binding. Makes nothing. */
 ss_status host_key_sign(const uint8_t binding[KEEPER_BINDING_BYTES], struct writer *evidence,
                         struct ss_error *error);
-bool host_key_has_signed(const uint8_t key[PUBLIC_KEY_BYTES], const uint8_t binding[KEEPER_BINDING_BYTES],
-                         const uint8_t signature[KEEPER_SIGNATURE_BYTES]);

@@ -2,6 +2,7 @@
  * EOF. */
 #include "shell/csv_reader.h"
 
+#include "host/byte_order_mark.h"
 #include "shell/interrupt.h"
 #include "shell/state.h"
 
@@ -89,7 +90,7 @@ static int read_quoted(struct csv_reader *reader)
 /* Returns the first byte after a byte order mark. The start of something else stays in the field. */
 static int skip_byte_order_mark(struct csv_reader *reader)
 {
-    static const uint8_t mark[] = { 0xef, 0xbb, 0xbf };
+    static const uint8_t mark[sizeof BYTE_ORDER_MARK - 1] = BYTE_ORDER_MARK;
     int byte = next_byte(reader);
     size_t matched = 0;
 

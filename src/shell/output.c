@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/byte_order_mark.h"
 #include "host/record.h"
 #include "shell/colour.h"
 #include "shell/mode.h"
@@ -31,7 +32,7 @@ void output_free(struct output *output)
 void output_mark_encoding(struct output *output)
 {
     if (!output->encoding_marked && ftello(output->file) <= 0)
-        output_literal(output, "\xef\xbb\xbf");
+        output_literal(output, BYTE_ORDER_MARK);
     output->encoding_marked = true;
 }
 

@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "dump/tokens.h"
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#include "host/byte_order_mark.h"
 
 /* Skips to the end of the open quote or comment, or of the text. */
 static void skip_enclosed(struct scanner *scanner, const char *sql)
@@ -93,9 +92,9 @@ static bool scan_plain(struct scanner *scanner, char *sql)
     } else if (next[0] == '/' && next[1] == '*') {
         scanner->position++;
         scanner->closer = '*';
-    } else if (!scanner->in_statement && strncmp(next, byte_order_mark, strlen(byte_order_mark)) == 0) {
+    } else if (!scanner->in_statement && strncmp(next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
         scanner->position +=
-            strlen(byte_order_mark) - 1; /* space to the parser, a letter to sqlite3_complete */
+            strlen(BYTE_ORDER_MARK) - 1; /* space to the parser, a letter to sqlite3_complete */
     } else if (!isspace((unsigned char)next[0])) {
         take_character(scanner, next[0]);
     }
