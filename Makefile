@@ -12,7 +12,8 @@
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
-PYTEST ?= pytest
+# The distribution's comes first, because the tests import its packages.
+PYTEST ?= $(firstword $(wildcard /usr/bin/pytest) pytest)
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL)),)
 MAKEFLAGS += -j$(shell nproc)

@@ -41,6 +41,8 @@ static const struct command commands[] = {
     { "tui", "tui [DATABASE|URL]", "Query and watch on a full screen", NULL, NULL, &tui_operation },
     { "serve", "serve DATABASE [--listen URL]...", "Let clients connect", serve_main, serve_usage, NULL },
     { "kv", "kv put|get|del URL KEY", "Keep values in a server's memory", kv_main, kv_command_usage, NULL },
+    { "proxy", "proxy URL [--listen HOST:PORT]", "Let PostgreSQL's clients connect", NULL, NULL,
+      &proxy_operation },
     { "user", "user OPERATION ...", "Make an identity; add, list and remove users", user_main, user_usage,
       NULL },
     { "key", "key OPERATION ...", "List, add, remove, rotate and move keys", key_main, key_usage, NULL },

@@ -15,7 +15,7 @@ struct operation {
 };
 
 extern const struct operation adopt_operation, backup_operation, export_operation, import_operation,
-    log_operation, restore_operation, verify_operation;
+    log_operation, proxy_operation, restore_operation, verify_operation;
 
 #define NEW_PASSPHRASE_FLAG                                                                                  \
     {                                                                                                        \

@@ -154,3 +154,20 @@ ss_status passphrase_read(const char *path, const struct question *question, str
     explicit_bzero(&line, sizeof line);
     return status;
 }
+
+ss_status login_keep_password(struct login *login, char kept[PASSPHRASE_BYTES_MAX + 1],
+                              struct ss_error *error)
+{
+    const struct question question = { "password", login->user, "--password-file", .twice = false };
+
+    if (!login->user || (!login->password_path && !login->asks_password))
+        return SS_OK;
+
+    struct secret password = { 0 };
+    ss_status status = passphrase_read(login->password_path, &question, &password, error);
+
+    memcpy(kept, password.bytes, status ? 0 : password.size);
+    login->password = kept;
+    explicit_bzero(&password, sizeof password);
+    return status;
+}

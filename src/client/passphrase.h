@@ -2,6 +2,7 @@
  * no buffer but the caller's, who wipes it. */
 #pragma once
 
+#include "client/login.h"
 #include "common/secret.h"
 #include "common/status.h"
 
@@ -16,3 +17,8 @@ struct question {
  * holds no NUL. */
 ss_status passphrase_read(const char *path, const struct question *question, struct secret *passphrase,
                           struct ss_error *error);
+
+/* For a login that is used again: if it takes a password, reads that once, into `kept`, which is all zeroes.
+ */
+ss_status login_keep_password(struct login *login, char kept[PASSPHRASE_BYTES_MAX + 1],
+                              struct ss_error *error);

@@ -37,8 +37,8 @@ struct serve_settings serve_defaults(void)
     };
 }
 
-static ss_status parse_number(const char *text, const char *what, size_t least, size_t most, uint64_t *number,
-                              struct ss_error *error)
+ss_status parse_count_of(const char *text, const char *what, size_t least, size_t most, uint64_t *number,
+                         struct ss_error *error)
 {
     size_t count = 0;
 
@@ -49,7 +49,7 @@ static ss_status parse_number(const char *text, const char *what, size_t least, 
     return SS_OK;
 }
 
-static ss_status parse_duration(const char *text, uint64_t *milliseconds, struct ss_error *error)
+ss_status parse_duration(const char *text, uint64_t *milliseconds, struct ss_error *error)
 {
     static const struct {
         const char *name;
@@ -149,12 +149,12 @@ static ss_status take_ecall(struct serve_settings *settings, const char *value, 
 
 static ss_status take_workers(struct serve_settings *settings, const char *value, struct ss_error *error)
 {
-    return parse_number(value, "workers", WORKERS_MIN, WORKERS_MAX, &settings->limits.workers, error);
+    return parse_count_of(value, "workers", WORKERS_MIN, WORKERS_MAX, &settings->limits.workers, error);
 }
 
 static ss_status take_connections(struct serve_settings *settings, const char *value, struct ss_error *error)
 {
-    return parse_number(value, "connections", 1, CONNECTIONS_MAX, &settings->limits.connections, error);
+    return parse_count_of(value, "connections", 1, CONNECTIONS_MAX, &settings->limits.connections, error);
 }
 
 static ss_status take_message(struct serve_settings *settings, const char *value, struct ss_error *error)

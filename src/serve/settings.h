@@ -37,3 +37,8 @@ extern const struct serve_setting serve_setting_table[SERVE_SETTING_COUNT];
 
 /* Those that need no flag. It has no URL yet. */
 struct serve_settings serve_defaults(void);
+
+/* `what` is a plural, for the complaint. */
+ss_status parse_count_of(const char *text, const char *what, size_t least, size_t most, uint64_t *number,
+                         struct ss_error *error);
+ss_status parse_duration(const char *text, uint64_t *milliseconds, struct ss_error *error);

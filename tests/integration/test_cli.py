@@ -46,7 +46,20 @@ def test_the_manual_has_every_command():
 
 @pytest.mark.parametrize(
     "command",
-    ["import", "export", "serve", "user", "key", "keeper", "verify", "backup", "restore", "adopt", "log"],
+    [
+        "import",
+        "export",
+        "serve",
+        "proxy",
+        "user",
+        "key",
+        "keeper",
+        "verify",
+        "backup",
+        "restore",
+        "adopt",
+        "log",
+    ],
 )
 def test_the_manual_has_the_flags_of_each_command(command):
     described = ok("help", command)

@@ -11,24 +11,6 @@ enum {
     RECONNECT_MILLISECONDS = 5000
 };
 
-/* It is kept, because there are two connections, and more after a loss. */
-static ss_status read_password(struct target *target, struct ss_error *error)
-{
-    struct login *login = &target->options.login;
-    const struct question question = { "password", login->user, "--password-file", .twice = false };
-
-    if (!login->user || (!login->password_path && !login->asks_password))
-        return SS_OK;
-
-    struct secret password = { 0 };
-    ss_status status = passphrase_read(login->password_path, &question, &password, error);
-
-    memcpy(target->password, password.bytes, status ? 0 : password.size);
-    login->password = target->password;
-    secret_wipe(&password);
-    return status;
-}
-
 ss_status contact_open(struct model *model, struct ss_error *error)
 {
     struct target *target = &model->target;
@@ -38,7 +20,8 @@ ss_status contact_open(struct model *model, struct ss_error *error)
 
     target->is_file = target->name && !is_url(target->name);
     target->is_served = target->name && (!target->is_file || is_served(target->name));
-    if (read_password(target, error) || client_open(target->name, &target->options, &client, error))
+    if (login_keep_password(&target->options.login, target->password, error) ||
+        client_open(target->name, &target->options, &client, error))
         return error->status;
     model->query.client = client;
     model->query.wants_schema = true;

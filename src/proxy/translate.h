@@ -1,0 +1,16 @@
+/* translate.h (untrusted): SQLite's SQL for what drivers and tools write by themselves: SHOW, the schema
+ * `public`, a typed literal, the functions that describe the session, and queries of the catalog. It is no
+ * translation of PostgreSQL's dialect. Text from the client only ever moves as whole tokens, or is quoted. */
+#pragma once
+
+#include "proxy/session.h"
+
+/* All zeroes to begin with. The caller frees `sql`. */
+struct pg_translation {
+    struct writer sql;
+    bool differs, names_catalog;
+};
+
+/* Leaves the session's fault as it is, unless it fails. */
+bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared,
+                  struct pg_translation *translation);
