@@ -288,7 +288,7 @@ static const struct {
     [SUITE_STORE] = { "doc", plan_store },           [SUITE_SERVER] = { "dnpt", plan_server },
     [SUITE_OLTP] = { "ewdnptNDAE", plan_oltp },      [SUITE_TPCH] = { "ewdpcDFTE", plan_tpch },
     [SUITE_KEEPER] = { "dn", plan_server },          [SUITE_GRANTS] = { "d", plan_server },
-    [SUITE_YCSB] = { "dnostAKR", plan_ycsb },
+    [SUITE_YCSB] = { "dnostAKR", plan_ycsb },        [SUITE_PROXY] = { "dn", plan_server },
 };
 
 static bool takes(const struct suite *suite, int letter)

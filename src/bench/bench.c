@@ -6,6 +6,7 @@
 #include "bench/memory/memory.h"
 #include "bench/server/granted.h"
 #include "bench/server/kept.h"
+#include "bench/server/proxied.h"
 #include "common/exit_status.h"
 
 void bench_usage(FILE *out)
@@ -41,7 +42,7 @@ void bench_usage(FILE *out)
           "  --clients LIST    numbers of clients (default: 1,4,16,64,200)\n"
           "  --transport NAME  only tcp or shm\n"
           "  --postgres        also the PostgreSQL server that PGHOST and libpq's other variables name\n"
-          "\nFor keeper: --dir, and --clients (default: 1,16). For grants: --dir\n"
+          "\nFor keeper and proxy: --dir, and --clients (default: 1,16). For grants: --dir\n"
           "\nFor tpcc and tatp, which also take --engines, --warm-size, --dir and --postgres:\n"
           "  --warehouses N    tpcc's scale (default 1)\n"
           "  --subscribers N   tatp's (default 100000)\n"
@@ -74,6 +75,8 @@ static ss_status run_suite(struct bench_arguments *arguments, struct report *rep
         return keeper_suite_run(&arguments->server, arguments->folder, report, error);
     if (arguments->plan.suite->kind == SUITE_GRANTS)
         return grants_suite_run(&arguments->server, arguments->folder, report, error);
+    if (arguments->plan.suite->kind == SUITE_PROXY)
+        return proxy_suite_run(&arguments->server, arguments->folder, report, error);
     if (arguments->plan.suite->kind == SUITE_OLTP)
         return oltp_suite_run(&arguments->oltp, report, error);
     if (arguments->plan.suite->kind == SUITE_TPCH)

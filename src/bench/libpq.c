@@ -52,6 +52,19 @@ ss_status postgres_fail(const char *message, struct ss_error *error)
     return ss_fail(error, SS_HOST, "PostgreSQL failed: %.*s", (int)strcspn(message, "\n"), message);
 }
 
+ss_status postgres_connect_to(const char *target, void **connection, struct ss_error *error)
+{
+    *connection = NULL;
+    if (!pq.clear && load(error))
+        return error->status;
+    if (pq.status(*connection = pq.connect(target)) == 0)
+        return SS_OK;
+    postgres_fail(pq.message(*connection), error);
+    pq.finish(*connection);
+    *connection = NULL;
+    return error->status;
+}
+
 ss_status postgres_connect(const char *settings, void **connection, struct ss_error *error)
 {
     const char *host = getenv("PGHOST");
@@ -63,15 +76,8 @@ ss_status postgres_connect(const char *settings, void **connection, struct ss_er
         return ss_fail(error, SS_INVALID,
                        "--postgres needs PGHOST to name a server that speaks TLS over TCP: "
                        "scripts/with-postgres starts one");
-    if (!pq.clear && load(error))
-        return error->status;
     snprintf(all, sizeof all, "sslmode=require gssencmode=disable %s", settings);
-    if (pq.status(*connection = pq.connect(all)) == 0)
-        return SS_OK;
-    postgres_fail(pq.message(*connection), error);
-    pq.finish(*connection);
-    *connection = NULL;
-    return error->status;
+    return postgres_connect_to(all, connection, error);
 }
 
 void postgres_version(const void *connection, char *version, size_t capacity)

@@ -39,6 +39,8 @@ extern struct libpq pq;
 /* To the server that libpq's PG* variables name, over TLS, with these settings too. The first call loads
  * `pq`. */
 ss_status postgres_connect(const char *settings, void **connection, struct ss_error *error);
+/* The same for a URL, or for settings that say it all. */
+ss_status postgres_connect_to(const char *target, void **connection, struct ss_error *error);
 /* With the first line of a message. */
 ss_status postgres_fail(const char *message, struct ss_error *error);
 /* Only its digits and dots. */

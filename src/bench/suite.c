@@ -82,5 +82,8 @@ const struct suite suites[] = {
       .kind = SUITE_YCSB,
       .transports = oltp_transports + 1,
       .summary = "YCSB's gets and puts in the key-value store, beside a table and Redis" },
+    { .name = "proxy",
+      .kind = SUITE_PROXY,
+      .summary = "point selects by libpq through the proxy, beside the direct client's" },
     { 0 },
 };

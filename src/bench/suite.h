@@ -34,6 +34,7 @@ enum suite_kind {
     SUITE_KEEPER,
     SUITE_GRANTS,
     SUITE_YCSB,
+    SUITE_PROXY,
     SUITE_KINDS
 };
 

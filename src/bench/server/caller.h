@@ -31,6 +31,8 @@ ss_status caller_open_as(const char *url, const char *identity_path, const char 
                          struct caller **caller, struct ss_error *error);
 /* libpq's PG* variables say where the server is. It has to use TLS. */
 caller_opener caller_open_postgres;
+/* Of whatever a postgresql:// URL names; with NULL, as above. */
+caller_opener caller_open_libpq;
 
 /* Calls into and out of the enclave so far, for a caller of sqlshield. */
 ss_status caller_count_transitions(struct caller *caller, uint64_t *count, struct ss_error *error);

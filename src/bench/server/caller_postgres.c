@@ -43,13 +43,14 @@ static ss_status load(struct caller *caller, unsigned rows, struct ss_error *err
 static ss_status look_up(struct caller *base, uint32_t key, const char **value, struct ss_error *error)
 {
     static const char sql[] = "SELECT v FROM " LOOKUP_TABLE " WHERE k = $1";
+    static const unsigned int4 = 23;
     static const int size = sizeof key, format = PQ_BINARY_FORMAT;
     struct postgres_caller *caller = (struct postgres_caller *)base;
     uint32_t big_endian = htonl(key);
     const char *parameter = (const char *)&big_endian;
 
     if (!caller->has_prepared &&
-        keep_result(caller, pq.prepare(caller->connection, "k", sql, 0, NULL), error))
+        keep_result(caller, pq.prepare(caller->connection, "k", sql, 1, &int4), error))
         return error->status;
     caller->has_prepared = true;
     if (keep_result(
@@ -70,20 +71,26 @@ static void hang_up(struct caller *base)
     free(caller);
 }
 
-ss_status caller_open_postgres(const char *url, struct caller **caller, struct ss_error *error)
+ss_status caller_open_libpq(const char *url, struct caller **caller, struct ss_error *error)
 {
     struct postgres_caller *made = malloc(sizeof *made);
 
-    (void)url;
     if (!made)
         return ss_fail(error, SS_NOMEM, "out of memory");
     *made = (struct postgres_caller){ .caller = { run, load, look_up, hang_up } };
-    if (postgres_connect("", &made->connection, error)) {
+    if (url ? postgres_connect_to(url, &made->connection, error)
+            : postgres_connect("", &made->connection, error)) {
         free(made);
         return error->status;
     }
     *caller = &made->caller;
     return SS_OK;
+}
+
+ss_status caller_open_postgres(const char *url, struct caller **caller, struct ss_error *error)
+{
+    (void)url;
+    return caller_open_libpq(NULL, caller, error);
 }
 
 void caller_postgres_version(struct caller *caller, char *version, size_t capacity)

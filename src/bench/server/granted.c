@@ -4,6 +4,7 @@
 
 #include "bench/scratch.h"
 #include "bench/server/load.h"
+#include "bench/server/standing.h"
 #include "bench/server/station.h"
 #include "bench/steps.h"
 #include "client/users.h"
@@ -104,11 +105,8 @@ static ss_status run_round(const struct server_plan *plan, struct load *loads[WA
         sums[way].requests += tally.requests;
         sums[way].seconds += tally.seconds;
     }
-    for (size_t way = 0; way < WAYS; way++) {
-        standings[way].per_second[round] = (double)sums[way].requests / sums[way].seconds;
-        standings[way].requests += sums[way].requests;
-        standings[way].seconds += sums[way].seconds;
-    }
+    for (size_t way = 0; way < WAYS; way++)
+        standing_add(&standings[way], round, sums[way]);
     return SS_OK;
 }
 
@@ -126,15 +124,10 @@ static void report_ways(struct report *report, const struct server_plan *plan,
     double ratios[WAYS];
 
     for (size_t way = 0; way < WAYS; way++) {
-        struct spread rates = spread_of(standings[way].per_second, plan->repeats);
         struct record *run = report_run(report, ways[way].name);
+        struct spread rates = standing_record(run, &standings[way], plan->repeats);
 
         ratios[way] = median_ratio(standings[way].per_second, standings[BY_ROLE].per_second, plan->repeats);
-        record_number(run, "seconds", standings[way].seconds, 6);
-        record_count(run, "requests", standings[way].requests);
-        record_number(run, "per_second", rates.median, 1);
-        record_number(run, "lowest_per_second", rates.fastest, 1);
-        record_number(run, "highest_per_second", rates.slowest, 1);
         record_number(run, "rate_to_owner", ratios[way], 4);
         figure_add_bar(&report->figure, "selects", "", ways[way].name, rates);
     }

@@ -6,6 +6,7 @@
 
 #include "bench/scratch.h"
 #include "bench/server/load.h"
+#include "bench/server/standing.h"
 #include "bench/server/station.h"
 #include "bench/steps.h"
 #include "channel/identity.h"
@@ -134,9 +135,7 @@ static ss_status take_turn(struct match *match, size_t part, size_t crowd, size_
     if (failed)
         return error->status;
     match->commits[anchor] += part == COMMITS ? clients + warming.requests + timed.requests : 0;
-    standing->per_second[round] = (double)timed.requests / timed.seconds;
-    standing->requests += timed.requests;
-    standing->seconds += timed.seconds;
+    standing_add(standing, round, timed);
     return SS_OK;
 }
 
@@ -176,17 +175,14 @@ static void add_run(struct report *report, const struct match *match, size_t par
                     size_t anchor)
 {
     const struct server_standing *standing = &match->standings[part][crowd][anchor];
-    struct spread rates = spread_of(standing->per_second, match->plan->repeats);
     struct record *run = report_run(report, anchor_names[anchor]);
     char series[FIGURE_NAME_BYTES];
 
     record_text(run, "part", part_names[part]);
     record_count(run, "clients", match->plan->crowds[crowd]);
-    record_number(run, "seconds", standing->seconds, 6);
-    record_count(run, "requests", standing->requests);
-    record_number(run, "per_second", rates.median, 1);
-    record_number(run, "lowest_per_second", rates.fastest, 1);
-    record_number(run, "highest_per_second", rates.slowest, 1);
+
+    struct spread rates = standing_record(run, standing, match->plan->repeats);
+
     record_number(run, "rate_to_file_anchor", ratio_of(match, part, crowd, anchor), 4);
     snprintf(series, sizeof series, "%s, %s", part_names[part], anchor_names[anchor]);
     figure_add_point(&report->figure, series, match->plan->crowds[crowd], rates);

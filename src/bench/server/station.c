@@ -84,6 +84,10 @@ static _Noreturn void become_station(struct station_plan plan)
         arguments[2] = "serve";
         count = 3;
     }
+    if (plan.is_proxy) {
+        arguments[1] = "proxy";
+        count = 3;
+    }
     snprintf(shm, sizeof shm, STATION_SHM "sqlshield-bench-%d", (int)getpid());
     for (size_t i = 0; i < count_urls(&plan); i++) {
         plan.urls[i] = strcmp(plan.urls[i], STATION_SHM) == 0 ? shm : plan.urls[i];
@@ -121,8 +125,11 @@ ss_status station_start(struct station *station, const struct station_plan *plan
         if (!fgets(line, sizeof line, station->output))
             return ss_fail(error, SS_HOST, "a server did not start: %s", line);
         line[strcspn(line, "\n")] = '\0';
-        if (strncmp(line, LISTENING, strlen(LISTENING)) == 0)
-            snprintf(station->urls[count++].text, URL_BYTES, "%.*s", URL_BYTES - 1, line + strlen(LISTENING));
+
+        const char *url = strncmp(line, LISTENING, strlen(LISTENING)) == 0 ? line + strlen(LISTENING) : line;
+
+        if (is_url(url))
+            snprintf(station->urls[count++].text, URL_BYTES, "%.*s", URL_BYTES - 1, url);
     }
     return SS_OK;
 }

@@ -23,6 +23,7 @@ struct station_plan {
     const char *flags[STATION_FLAGS_MAX]; /* for `sqlshield serve` */
     bool is_keeper;                       /* `sqlshield keeper serve`, for which the path is only a name */
     struct hub_engine *(*wrap_engine)(struct hub_engine *engine); /* as in struct serve_settings */
+    bool is_proxy; /* `sqlshield proxy`, for which it is a server's URL */
 };
 
 struct station {
