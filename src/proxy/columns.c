@@ -133,20 +133,24 @@ static bool report_change(struct pg_session *session)
 
 static bool choose_afresh(struct pg_session *session, struct pg_portal *portal)
 {
-    struct pg_prepared *prepared = portal->prepared;
     struct pg_handle *handle = portal->handle;
-    bool is_running = portal->state == PG_RUNNING;
 
-    if (!choose_kinds(session, prepared, handle, is_running ? portal : NULL, portal->kinds))
+    if (!choose_kinds(session, portal->prepared, handle, portal->state == PG_RUNNING ? portal : NULL,
+                      portal->kinds))
         return false;
-    if (!portal->sample.size && may_be_outdated(handle)) {
-        if (!recompile(session, handle))
-            return false;
-        portal->column_count = statement_info(handle->statement)->column_count;
-        if (!make_kinds(session, &portal->kinds, portal->column_count) ||
-            !choose_kinds(session, prepared, handle, NULL, portal->kinds))
-            return false;
-    }
+    if (portal->sample.size || !may_be_outdated(handle))
+        return true;
+    if (!recompile(session, handle))
+        return false;
+    portal->column_count = statement_info(handle->statement)->column_count;
+    return make_kinds(session, &portal->kinds, portal->column_count) &&
+           choose_kinds(session, portal->prepared, handle, NULL, portal->kinds);
+}
+
+static bool remember_kinds(struct pg_session *session, const struct pg_portal *portal)
+{
+    struct pg_prepared *prepared = portal->prepared;
+
     if (!make_kinds(session, &prepared->kinds, portal->column_count))
         return false;
     prepared->column_count = portal->column_count;
@@ -165,7 +169,7 @@ bool pg_columns_settle(struct pg_session *session, struct pg_portal *portal, boo
     if (!make_kinds(session, &portal->kinds, count))
         return false;
     if (!prepared->kinds || (will_describe && !prepared->kinds_are_final)) {
-        if (!choose_afresh(session, portal))
+        if (!choose_afresh(session, portal) || (will_describe && !remember_kinds(session, portal)))
             return false;
     } else if (prepared->column_count == count) {
         memcpy(portal->kinds, prepared->kinds, count * sizeof *portal->kinds);

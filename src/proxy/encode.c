@@ -16,11 +16,12 @@ static const char uuid_shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 bool pg_parse_uuid(struct text text, uint8_t uuid[PG_UUID_BYTES])
 {
     char digits[sizeof uuid_shape] = "", *next = digits;
+    bool has_hyphens = text.size != 2 * (size_t)PG_UUID_BYTES;
 
-    if (text.size != strlen(uuid_shape))
+    if (has_hyphens && text.size != strlen(uuid_shape))
         return false;
     for (size_t i = 0; i < text.size; i++)
-        if (uuid_shape[i] != '-')
+        if (!has_hyphens || uuid_shape[i] != '-')
             *next++ = (char)tolower((unsigned char)text.bytes[i]);
         else if (text.bytes[i] != '-')
             return false;
@@ -52,11 +53,11 @@ static bool is_whole(const struct value *value)
            (value->type == VALUE_REAL && fabs(value->real) < 0x1p63 && value->real == trunc(value->real));
 }
 
-/* One in upper case would come back as a parameter that no longer equals it. */
+/* One in another spelling would come back as a parameter that no longer equals it. */
 static bool read_uuid(const struct value *value, uint8_t uuid[PG_UUID_BYTES])
 {
-    return value->type == VALUE_TEXT && pg_parse_uuid(text_in(value), uuid) &&
-           !strpbrk(value->bytes, "ABCDEF");
+    return value->type == VALUE_TEXT && value->size == strlen(uuid_shape) &&
+           pg_parse_uuid(text_in(value), uuid) && !strpbrk(value->bytes, "ABCDEF");
 }
 
 static bool count_moment(const struct value *value, enum pg_kind kind, int64_t *count)

@@ -83,7 +83,7 @@ static const struct {
     { "select string_agg(word, ',') from pg_catalog.pg_get_keywords()*",
       "SELECT 'abort,analyze,attach,autoincrement,conflict,detach,explain,glob,index,indexed,isnull,limit,"
       "notnull,offset,pragma,regexp,reindex,rename,replace,returning,vacuum,virtual'" },
-    { "SELECT t.typlen FROM pg_catalog.pg_type t, *t.typname='name'*", "SELECT 256" },
+    { "SELECT t.typlen FROM pg_catalog.pg_type t, *t.typname='name'*", "SELECT 256 AS typlen" },
 };
 
 /* {?TEXT} stands for whether the query holds TEXT. */

@@ -13,7 +13,7 @@
 enum {
     DEPTH_MAX = 32,
     ARGUMENTS_MAX = 3,
-    TRANSLATION_BYTES_MAX = 64 * 1024 * 1024
+    CATALOG_QUERY_BYTES_MAX = 64 * 1024, /* a cast moves its operand, so the time can be quadratic */
 };
 
 struct rewriter {
@@ -181,19 +181,22 @@ static void rewrite_catalog_cast(struct rewriter *rewriter, const struct level *
 }
 
 /* SQLite's names have no letter case, and psql lowers the patterns that it is given. */
-static bool rewrite_match(struct rewriter *rewriter, struct level *level, bool is_negated)
+static void rewrite_match(struct rewriter *rewriter, struct level *level, bool is_negated)
 {
     struct sql_token pattern = pg_peek(level->rest);
+    struct writer opening = { 0 };
 
-    if (!token_is_string(pattern))
-        return false;
-    take_token(&level->rest);
-    open_operand(rewriter, level,
-                 is_negated ? "(NOT (SELECT regexpi(_pattern, " : "((SELECT regexpi(_pattern, ");
-    write_sql(rewriter->sql, ") FROM (SELECT ");
-    write_piece(rewriter->sql, pattern.text);
-    write_sql(rewriter->sql, " AS _pattern)))");
-    return true;
+    if (!token_is_string(pattern)) {
+        write_sql(rewriter->sql, is_negated ? " NOT REGEXP " : " REGEXP ");
+        return;
+    }
+    write_sql(&opening, is_negated ? "(NOT regexpi(" : "(regexpi(");
+    write_piece(&opening, take_token(&level->rest).text);
+    write_bytes(&opening, ",", sizeof ",");
+    rewriter->sql->failed |= opening.failed;
+    open_operand(rewriter, level, opening.failed ? "" : (const char *)opening.bytes);
+    write_sql(rewriter->sql, "))");
+    writer_free(&opening);
 }
 
 /* E'TEXT', in which psql doubles each backslash. */
@@ -217,11 +220,9 @@ static bool rewrite_catalog_syntax(struct rewriter *rewriter, struct level *leve
     if (take_cast(rest, &token)) {
         rewrite_catalog_cast(rewriter, level, token);
     } else if (pg_take_phrase(rest, "OPERATOR ( pg_catalog . ~ )") || take_keyword(rest, "~")) {
-        if (!rewrite_match(rewriter, level, false))
-            write_sql(rewriter->sql, " REGEXP ");
+        rewrite_match(rewriter, level, false);
     } else if (pg_take_phrase(rest, "! ~")) {
-        if (!rewrite_match(rewriter, level, true))
-            write_sql(rewriter->sql, " NOT REGEXP ");
+        rewrite_match(rewriter, level, true);
     } else if (pg_is_one_of(token, "LIKE ILIKE") && token_is_string(pg_peek(after))) {
         write_sql(rewriter->sql, "LIKE ");
         write_piece(rewriter->sql, take_token(&after).text);
@@ -241,6 +242,14 @@ static bool is_schema(struct sql_token token, const struct level *level, const c
            token_is_keyword(pg_peek(level->rest), ".");
 }
 
+/* As the parts of a qualified name do, and a function's arguments. */
+static bool continues_operand(struct sql_token previous, struct sql_token token)
+{
+    return token_is_keyword(previous, ".") || token_is_keyword(token, ".") ||
+           (token_is_keyword(token, "(") && previous.kind == TOKEN_WORD &&
+            previous.text.bytes + previous.text.size == token.text.bytes);
+}
+
 static bool rewrite_token(struct rewriter *rewriter, struct level *level, struct sql_token token)
 {
     struct text after = level->rest;
@@ -249,10 +258,7 @@ static bool rewrite_token(struct rewriter *rewriter, struct level *level, struct
     const struct pg_function *function = NULL;
     bool is_qualified = token_is_keyword(level->previous, ".");
 
-    if (!is_qualified && !token_is_keyword(token, ".") &&
-        !(token_is_keyword(token, "(") &&
-          level->previous.text.bytes + level->previous.text.size == token.text.bytes &&
-          level->previous.kind == TOKEN_WORD))
+    if (!continues_operand(level->previous, token))
         level->operand = rewriter->sql->size;
     if (token_is_keyword(token, "(")) {
         struct text inside = take_inside(&level->rest);
@@ -281,13 +287,13 @@ static bool rewrite_token(struct rewriter *rewriter, struct level *level, struct
     return true;
 }
 
-static bool take_escaped(struct rewriter *rewriter, struct level *level, struct writer *plain)
+static bool take_escaped(struct rewriter *rewriter, struct level *level)
 {
     struct text after = level->rest;
 
     if (!rewriter->names_catalog || !take_keyword(&after, "E") || !after.size || after.bytes[0] != '\'')
         return false;
-    rewrite_escaped(plain, take_token(&after).text);
+    rewrite_escaped(rewriter->sql, take_token(&after).text);
     level->rest = after;
     return true;
 }
@@ -296,16 +302,16 @@ static bool rewrite(struct rewriter *rewriter, struct text text)
 {
     struct level level = { .rest = text, .previous.text.bytes = text.bytes, .operand = rewriter->sql->size };
 
-    if (++rewriter->depth > DEPTH_MAX || rewriter->sql->size > TRANSLATION_BYTES_MAX)
+    if (++rewriter->depth > DEPTH_MAX)
         return pg_fail(&rewriter->session->fault, PG_PAST_LIMIT,
-                       "SQLite refuses the statement, and it is too large or too deeply nested to translate");
+                       "SQLite refuses the statement, and it is too deeply nested to translate");
     for (struct sql_token token; (token = pg_peek(level.rest)).kind != TOKEN_END;) {
         if (token.text.bytes != level.rest.bytes)
             write_u8(rewriter->sql, ' ');
         level.rest = text_after(level.rest, (size_t)(token.text.bytes - level.rest.bytes));
         if (rewriter->names_catalog && pg_take_phrase(&level.rest, "pg_catalog ."))
             continue;
-        if (!take_escaped(rewriter, &level, rewriter->sql) &&
+        if (!take_escaped(rewriter, &level) &&
             !(rewriter->names_catalog && rewrite_catalog_syntax(rewriter, &level)) &&
             !rewrite_token(rewriter, &level, take_token(&level.rest)))
             return false;
@@ -319,6 +325,8 @@ static bool rewrite(struct rewriter *rewriter, struct text text)
 
 static bool names_catalog(struct text sql)
 {
+    if (sql.size > CATALOG_QUERY_BYTES_MAX)
+        return false;
     for (struct sql_token token; (token = take_token(&sql)).kind != TOKEN_END;)
         if (token.kind == TOKEN_WORD &&
             (token_starts_with(token, "pg_") || token_is_name(token, "information_schema")))

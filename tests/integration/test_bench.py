@@ -290,6 +290,12 @@ def test_the_demo_runs():
     assert "pages_unsealed" in done.stdout.decode()
 
 
+def test_proxy_runs_libpq_beside_the_direct_client():
+    report = json.loads(ok("bench", "proxy", "--quick", "--json", "--clients", "2"))
+    assert [(run["engine"], run["clients"]) for run in report["runs"]] == [("direct", 2), ("proxy", 2)]
+    assert all(run["requests"] > 0 for run in report["runs"]) and report["targets"][0]["met"] is None
+
+
 def test_grants_runs_a_member_beside_an_owner():
     report = json.loads(ok("bench", "grants", "--quick", "--json"))
     assert [run["engine"] for run in report["runs"]] == ["owner", "columns", "view", "procedure"]
