@@ -88,6 +88,7 @@ struct board {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t now; /* monotonic milliseconds */
     _Atomic uint64_t link_count;                     /* no link from here on is open */
     _Atomic uint64_t stopping;                       /* 1: every link is to be finished */
+    _Atomic uint64_t shares_cores;                   /* 1: a worker that finds no link leaves at once */
     /* Workers write these. */
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t pickups; /* rises whenever one takes a link */
     struct server_counts counts;
@@ -122,5 +123,5 @@ static inline uint32_t spin_once(const struct board *board, uint32_t spins)
     uint64_t cost = 5 + (uint64_t)(uint16_t)board->link_count;
 
     __builtin_ia32_pause();
-    return spins > cost ? (uint32_t)(spins - cost) : 0;
+    return spins > cost && !board->shares_cores ? (uint32_t)(spins - cost) : 0;
 }

@@ -65,10 +65,11 @@ void connection_abandon(struct hub *hub, struct connection *connection)
  * has filled or emptied a ring has no worker inside to see to that. */
 static bool move_bytes(struct hub *hub, struct connection *connection)
 {
-    bool is_open = connection->state == CONNECTION_OPEN, hauled = is_open && haul_advance(connection, true);
+    bool is_open = connection->state == CONNECTION_OPEN,
+         hauled = is_open && haul_advance(hub, connection, true);
     bool moved = !connection->is_over && connection->carrier->advance(hub, connection);
 
-    hauled |= is_open && haul_advance(connection, false);
+    hauled |= is_open && haul_advance(hub, connection, false);
     hub->has_hauled |= hauled || (moved && connection->words->haul.is_ordered);
     return moved || hauled;
 }

@@ -2,6 +2,7 @@
  * engine, which may have left replies or called links. */
 #include "hub/internal.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "host/thread.h"
@@ -30,6 +31,10 @@ static bool work_a_shift(struct hub *hub)
         sem_post(&crew->settle_orders);
     if (wants_settling && !hub->settings.enters_for_each)
         return true;
+    if (hub->board->shares_cores && crew->inside == 1) {
+        sched_yield();
+        return true;
+    }
     return (hub->settings.enters_for_each || crew->inside == 1) && has_ready_link(hub->board);
 }
 

@@ -37,7 +37,7 @@ static size_t haul_in(struct ring_end *requests, uint8_t *payload, size_t done, 
     return part;
 }
 
-bool haul_advance(struct connection *connection, bool goes_out)
+bool haul_advance(struct hub *hub, struct connection *connection, bool goes_out)
 {
     struct haul *haul = &connection->words->haul;
 
@@ -55,6 +55,8 @@ bool haul_advance(struct connection *connection, bool goes_out)
     for (; part && connection->hauled < size; connection->hauled += part)
         part = goes_out ? haul_out(&end, header, payload, connection->hauled, size)
                         : haul_in(&end, payload, connection->hauled, size);
+    if (connection->carrier->kind == LINK_SHM)
+        hub->hauled_nearby += connection->hauled - before;
     if (end.broken)
         connection->is_over = true;
     if (connection->hauled < size)

@@ -95,7 +95,8 @@ struct hub {
     _Atomic enum posture posture;
     _Atomic bool is_asked_to_stop;
     uint64_t now;
-    bool has_hauled; /* in this round */
+    bool has_hauled;        /* in this round */
+    uint64_t hauled_nearby; /* bytes, over shm */
 
     struct listener *listeners;
     uint64_t pause_end; /* NEVER unless a listener is paused */
@@ -141,7 +142,7 @@ void listeners_resume(struct hub *hub);
 void listeners_close(struct hub *hub, const struct listener *kept);
 
 /* haul.c. Works on an order for that direction, if there is one. True if anything moved. */
-bool haul_advance(struct connection *connection, bool goes_out);
+bool haul_advance(struct hub *hub, struct connection *connection, bool goes_out);
 
 /* connections.c */
 /* One with zeroed rings, which stays free until it is opened; NULL if the hub is full. */

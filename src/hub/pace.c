@@ -32,6 +32,9 @@
 #define LONG_YIELD (500 * MICROSECOND)
 #define CROWDED_TIME (400 * MILLISECOND)
 
+/* From so many bytes a microsecond, a core does more good in the clients' cryptography than under a spin. */
+#define HEAVY_HAULING 128
+
 static uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
 {
     return value < low ? low : value > high ? high : value;
@@ -39,7 +42,7 @@ static uint64_t clamp(uint64_t value, uint64_t low, uint64_t high)
 
 static struct period period_from(const struct survey *survey)
 {
-    return (struct period){ survey->now, survey->pickups };
+    return (struct period){ survey->now, survey->pickups, survey->hauled_nearby };
 }
 
 static bool is_slow(struct period period, const struct survey *survey, unsigned workers)
@@ -72,6 +75,9 @@ static void note_crowding(struct pace *pace, const struct survey *survey)
     pace->crowded_samples = is_crowded ? pace->crowded_samples + 1 : 0;
     if (pace->crowded_samples >= CROWDED_SAMPLES)
         pace->crowded_until = survey->now + CROWDED_TIME;
+    pace->clients_need_cores =
+        (survey->hauled_nearby - pace->sample.hauled_nearby) * MICROSECOND > HEAVY_HAULING * elapsed &&
+        pace->threads_queue();
     pace->sample = period_from(survey);
     pace->lost = 0;
 }
@@ -118,6 +124,7 @@ struct plan pace_plan(struct pace *pace, const struct survey *survey)
     bool has_spare_core =
         pace->may_spin && pace->cores >= pace->held + 2 && survey->now >= pace->crowded_until;
 
+    plan.shares_cores = has_spare_core && pace->clients_need_cores;
     plan.sends_worker = needs_worker(pace, survey);
     if (plan.sends_worker) {
         plan.idle_spins = has_spare_core ? choose_spins(pace, survey) : 0;

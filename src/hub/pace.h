@@ -10,6 +10,7 @@
 struct survey {
     uint64_t now;
     uint64_t pickups;
+    uint64_t hauled_nearby; /* bytes of payloads so far, for clients on this machine */
     unsigned links, ready, attended;
     unsigned inside;  /* workers, counted before the links were */
     bool moved;       /* the pump itself had something to do */
@@ -19,6 +20,7 @@ struct survey {
 struct plan {
     bool sends_worker;
     uint32_t idle_spins;
+    bool shares_cores; /* an idle worker yields its core, outside the engine, and does not spin */
     enum posture posture;
     uint64_t rest; /* the longest that the pump may block; 0 to poll */
 };
@@ -34,11 +36,12 @@ struct pace {
     uint64_t pickups, picked_up_at;
     unsigned held; /* workers that are taken to be in long statements */
     struct period {
-        uint64_t start, pickups;
+        uint64_t start, pickups, hauled_nearby;
     } backlog, sample;
     uint64_t lost;            /* in this sample */
     unsigned crowded_samples; /* in a row */
     uint64_t crowded_until;
+    bool clients_need_cores; /* as of the last sample */
 };
 
 struct plan pace_plan(struct pace *pace, const struct survey *survey);

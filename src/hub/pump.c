@@ -169,9 +169,12 @@ static bool turn(struct pump *pump)
         return false;
     pump->survey.now = hub->now;
     pump->survey.pickups = hub->board->pickups;
+    pump->survey.hauled_nearby = hub->hauled_nearby;
 
     struct plan plan = pace_plan(&pump->pace, &pump->survey);
 
+    if (hub->board->shares_cores != plan.shares_cores)
+        hub->board->shares_cores = plan.shares_cores;
     if (plan.sends_worker)
         crew_send_worker(&hub->crew, plan.idle_spins);
     pump->survey = (struct survey){ .yielded = rest(pump, &plan) };

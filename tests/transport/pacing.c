@@ -138,6 +138,28 @@ static void a_slow_load_earns_no_spin_while_threads_queue(void **state)
     assert_true(spins_beside(true, 100));
 }
 
+static bool shares_cores_after(struct scene *scene, bool queue, uint64_t bytes_each)
+{
+    has_queue = queue;
+    for (int i = 0; i < 50; i++) {
+        scene->survey.pickups += 50;
+        scene->survey.hauled_nearby += 50 * bytes_each;
+        after(scene, MILLISECOND);
+    }
+    return after(scene, 1).shares_cores;
+}
+
+static void an_idle_worker_yields_only_while_large_payloads_keep_clients_queueing(void **state)
+{
+    struct scene scene = scene_on(2);
+
+    (void)state;
+    assert_false(shares_cores_after(&scene, true, 256));
+    assert_false(shares_cores_after(&scene, false, 16384));
+    assert_true(shares_cores_after(&scene, true, 16384));
+    assert_false(shares_cores_after(&scene, true, 0));
+}
+
 int run_pace_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +168,7 @@ int run_pace_tests(void)
         cmocka_unit_test(a_long_request_brings_a_second_worker_and_short_naps),
         cmocka_unit_test(a_backlog_earns_the_spare_cores),
         cmocka_unit_test(a_slow_load_earns_no_spin_while_threads_queue),
+        cmocka_unit_test(an_idle_worker_yields_only_while_large_payloads_keep_clients_queueing),
         cmocka_unit_test(the_pump_gives_way_to_strangers_but_not_to_its_clients),
     };
 
