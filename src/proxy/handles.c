@@ -28,8 +28,10 @@ bool pg_handle_take(struct pg_session *session, struct text sql, struct pg_handl
     struct pg_handle *made = calloc(1, sizeof *made + sql.size + 1);
 
     *handle = NULL;
-    if (!made)
-        return pg_fail_for_memory(&session->fault);
+    if (!made) {
+        pg_fail_for_memory(&session->fault);
+        return false;
+    }
     made->size = sql.size;
     memcpy(made->sql, sql.bytes, sql.size);
     if (pg_check(session, client_prepare(session->client, made->sql, made->size, &made->statement, NULL)) &&

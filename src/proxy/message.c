@@ -99,10 +99,11 @@ size_t pg_valid_size(struct text text)
     size_t at = 0;
 
     for (size_t size = 1; size && at < text.size; at += size) {
-        signed char byte = (signed char)text.bytes[at];
         wchar_t character = 0;
 
-        size = byte >= 0 ? byte != 0 : decode_character(text_after(text, at), &character);
+        while (at < text.size && (signed char)text.bytes[at] > 0)
+            at++;
+        size = at < text.size && text.bytes[at] ? decode_character(text_after(text, at), &character) : 0;
     }
     return at;
 }

@@ -292,7 +292,11 @@ def test_the_demo_runs():
 
 def test_proxy_runs_libpq_beside_the_direct_client():
     report = json.loads(ok("bench", "proxy", "--quick", "--json", "--clients", "2"))
-    assert [(run["engine"], run["clients"]) for run in report["runs"]] == [("direct", 2), ("proxy", 2)]
+    assert [(run["engine"], run["clients"]) for run in report["runs"]] == [
+        ("direct", 2),
+        ("proxy", 2),
+        ("proxy-unix", 2),
+    ]
     assert all(run["requests"] > 0 for run in report["runs"]) and report["targets"][0]["met"] is None
 
 

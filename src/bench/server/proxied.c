@@ -1,5 +1,6 @@
 #include "bench/server/proxied.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,15 +22,17 @@ enum {
 
 enum {
     DIRECT,
-    PROXIED,
+    BY_LOOPBACK,
+    BY_UNIX_SOCKET,
     ROUTES
 };
 
-static const char *const route_names[ROUTES] = { "direct", "proxy" };
+static const char *const route_names[ROUTES] = { "direct", "proxy", "proxy-unix" };
 
 struct race {
     const struct server_plan *plan;
     unsigned rows;
+    int folder; /* the proxy inherits it: its path may be too long for a socket's */
     struct station stations[ROUTES];
     struct server_standing standings[CROWDS_MAX][ROUTES];
 };
@@ -37,16 +40,19 @@ struct race {
 static ss_status set_up(struct race *race, const char *folder, struct ss_error *error)
 {
     const char *url = race->stations[DIRECT].urls[0].text;
-    char path[PATH_MAX];
+    char path[PATH_MAX], socket[64];
     struct caller *steward = NULL;
 
-    if (!format_path(path, "%s/proxied.db", folder))
+    if (!format_path(path, "%s/proxied.db", folder) || (race->folder = open(folder, O_PATH)) < 0)
         return disk_fail(error, "make a database in", folder);
+    snprintf(socket, sizeof socket, "/proc/self/fd/%d:5432", race->folder);
 
     struct station_plan server = { .path = path, .urls = { STATION_TCP } };
     struct station_plan proxy = { .path = url, .urls = { "127.0.0.1:0" }, .is_proxy = true };
+    struct station_plan local = { .path = url, .urls = { socket }, .is_proxy = true };
     bool failed = station_start(&race->stations[DIRECT], &server, error) ||
-                  station_start(&race->stations[PROXIED], &proxy, error) ||
+                  station_start(&race->stations[BY_LOOPBACK], &proxy, error) ||
+                  station_start(&race->stations[BY_UNIX_SOCKET], &local, error) ||
                   caller_open_sqlshield(url, &steward, error) || steward->load(steward, race->rows, error);
 
     if (steward)
@@ -95,15 +101,15 @@ static void report_race(struct report *report, const struct race *race)
 
     for (size_t crowd = 0; plan->crowds[crowd]; crowd++)
         for (size_t route = 0; route < ROUTES; route++) {
-            const struct server_standing *both = race->standings[crowd];
-            double ratio = median_ratio(both[route].per_second, both[DIRECT].per_second, plan->repeats);
+            const struct server_standing *all = race->standings[crowd];
+            double ratio = median_ratio(all[route].per_second, all[DIRECT].per_second, plan->repeats);
             struct record *run = report_run(report, route_names[route]);
 
             record_count(run, "clients", plan->crowds[crowd]);
             figure_add_point(&report->figure, route_names[route], plan->crowds[crowd],
-                             standing_record(run, &both[route], plan->repeats));
+                             standing_record(run, &all[route], plan->repeats));
             record_number(run, "rate_to_direct", ratio, 4);
-            worst = route == PROXIED ? fmin(worst, ratio) : worst;
+            worst = route == BY_LOOPBACK ? fmin(worst, ratio) : worst;
         }
     report_say(report, "\nPrepared point selects, over TCP\n");
     report_table(report, columns);
@@ -123,7 +129,7 @@ ss_status proxy_suite_run(struct server_plan *plan, const char *folder, struct r
                           struct ss_error *error)
 {
     static const unsigned usual[CROWDS_MAX + 1] = { 1, 16 };
-    struct race race = { .plan = plan, .rows = plan->quick ? QUICK_ROWS : FULL_ROWS };
+    struct race race = { .plan = plan, .rows = plan->quick ? QUICK_ROWS : FULL_ROWS, .folder = -1 };
     struct scratch scratch;
 
     if (!plan->crowds[0])
@@ -143,8 +149,9 @@ ss_status proxy_suite_run(struct server_plan *plan, const char *folder, struct r
         for (size_t crowd = 0; plan->crowds[crowd] && !status; crowd++)
             status = run_round(&race, crowd, round, error);
     progress_clear();
-    station_stop(&race.stations[PROXIED]);
-    station_stop(&race.stations[DIRECT]);
+    for (size_t route = ROUTES; route--;)
+        station_stop(&race.stations[route]);
+    close_quietly(race.folder);
     if (!status)
         report_race(report, &race);
     return status;
