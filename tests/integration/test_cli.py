@@ -51,6 +51,8 @@ def test_the_manual_has_every_command():
         "export",
         "serve",
         "proxy",
+        "kv",
+        "policy",
         "user",
         "key",
         "keeper",
