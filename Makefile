@@ -4,6 +4,9 @@
 # make test       installs what is missing, builds, and runs every test
 # make test-rdma  the same for rdma://, on Soft-RoCE in QEMU
 # make test-threads   the tests in which threads meet, under ThreadSanitizer
+# make fuzz       each libFuzzer target in turn; FUZZ_TARGETS and FUZZ_SECONDS choose
+# make soak       mixed work and kills against a model; SOAK_SECONDS
+# make tcb        the size of the trusted code
 # make lint       formatters and linters
 # make install    honours PREFIX and DESTDIR
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in
