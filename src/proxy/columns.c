@@ -214,10 +214,8 @@ static void write_description(struct writer *output, const struct pg_handle *han
 
 bool pg_describe_portal(struct pg_session *session, struct pg_portal *portal)
 {
-    if (!pg_columns_settle(session, portal, true)) {
-        portal->state = PG_FINISHED;
+    if (!pg_columns_settle(session, portal, true))
         return false;
-    }
     write_description(&session->stream.output, portal->handle, portal->kinds, &portal->formats);
     return true;
 }

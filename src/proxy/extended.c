@@ -108,6 +108,13 @@ static bool check_formats(struct pg_session *session, struct reader formats)
     return true;
 }
 
+/* A portal that has failed may lack rows, or have formats that do not fit. ROLLBACK TO must not revive it. */
+static bool give_up(struct pg_session *session, struct pg_portal *portal)
+{
+    pg_portal_close(session, portal);
+    return false;
+}
+
 bool pg_on_bind(struct pg_session *session, struct reader *fields)
 {
     const char *name = pg_read_string(fields), *statement = pg_read_string(fields);
@@ -132,10 +139,8 @@ bool pg_on_bind(struct pg_session *session, struct reader *fields)
         write_u8(&portal->formats, (uint8_t)pg_read_u16(&results));
     if (portal->formats.failed)
         return pg_fail_for_memory(&session->fault);
-    if (!pg_parameters_bind(session, portal, formats, values)) {
-        pg_portal_close(session, portal);
-        return false;
-    }
+    if (!pg_parameters_bind(session, portal, formats, values))
+        return give_up(session, portal);
     pg_write_empty(&session->stream.output, '2');
     return true;
 }
@@ -151,8 +156,8 @@ static bool describe_portal(struct pg_session *session, struct pg_portal *portal
         return true;
     }
     if (can_wait && !pg_portal_writes(portal) && !pg_portal_start(session, portal, false))
-        return false;
-    return pg_describe_portal(session, portal);
+        return give_up(session, portal);
+    return pg_describe_portal(session, portal) || give_up(session, portal);
 }
 
 static bool read_subject(struct pg_session *session, struct reader *fields, bool *is_portal,
@@ -188,16 +193,19 @@ bool pg_on_execute(struct pg_session *session, struct reader *fields)
 
     session->undescribed = NULL;
     if (undescribed && strcmp(undescribed->name, name) != 0 && !pg_describe_portal(session, undescribed))
-        return false;
-    if (!pg_check_finished(session, fields) || !find_portal(session, name, &portal))
+        return give_up(session, undescribed);
+    if (!pg_check_finished(session, fields) || !find_portal(session, name, &portal) ||
+        !pg_transaction_admits(session, portal->prepared->command.verb))
         return false;
 
     bool is_alone = session->transaction == PG_IDLE && pg_portal_writes(portal) &&
                     pg_stream_peek(&session->stream) == 'S';
 
-    return pg_portal_start(session, portal, is_alone) &&
-           (portal != undescribed || pg_describe_portal(session, portal)) &&
-           pg_portal_send(session, portal, limit > INT32_MAX ? 0 : limit);
+    bool succeeded = pg_portal_start(session, portal, is_alone) &&
+                     (portal != undescribed || pg_describe_portal(session, portal)) &&
+                     pg_portal_send(session, portal, limit > INT32_MAX ? 0 : limit);
+
+    return succeeded || give_up(session, portal);
 }
 
 bool pg_on_close(struct pg_session *session, struct reader *fields)

@@ -122,7 +122,6 @@ bool pg_portal_start(struct pg_session *session, struct pg_portal *portal, bool 
         return false;
     if (portal->state != PG_BOUND || !portal->handle)
         return true;
-    portal->state = PG_FINISHED;
     if (!pg_transaction_enter(session, portal, is_alone) || !pg_check_not_cancelled(session) ||
         !execute(session, portal))
         return false;
@@ -231,10 +230,8 @@ bool pg_portal_send(struct pg_session *session, struct pg_portal *portal, uint32
     if (!pg_columns_settle(session, portal, false))
         return false;
     for (; portal->state == PG_RUNNING && (!limit || rows < limit); rows += portal->state == PG_RUNNING)
-        if (!send_next_row(session, portal)) {
-            portal->state = PG_FINISHED;
+        if (!send_next_row(session, portal))
             return false;
-        }
     if (portal->state == PG_RUNNING)
         pg_write_empty(&session->stream.output, 's');
     else

@@ -148,7 +148,7 @@ bool pg_parameters_declare(struct pg_session *session, struct pg_prepared *prepa
 bool pg_parameters_bind(struct pg_session *session, struct pg_portal *portal, struct reader formats,
                         struct reader values);
 
-/* portal.c */
+/* portal.c: a portal that has failed is good only for closing. */
 
 bool pg_portal_open(struct pg_session *session, const char *name, struct pg_prepared *prepared,
                     struct pg_portal **portal);

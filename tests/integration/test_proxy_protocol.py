@@ -403,6 +403,23 @@ def test_portals_give_their_rows_in_turns_until_the_transaction_ends(pg):
     assert pg.ask(statement("COMMIT"), execute("b"), SYNC)[-3:] == [tag("COMMIT"), error("34000"), IDLE]
 
 
+@pytest.mark.parametrize("use", [describe("P", "p"), execute("p")])
+@pytest.mark.parametrize(
+    ("sql", "formats"),
+    [("SELECT 1, 2, 3", [0, 0]), ("SELECT abs(-9223372036854775805 - value) FROM generate_series(1, 5)", [])],
+)
+def test_only_the_portal_that_failed_is_gone_after_a_savepoint(pg, use, sql, formats):
+    pg.ask(statement("BEGIN"), parse("VALUES (1), (2)"), bind(portal="sound"), execute("sound", 1), SYNC)
+    assert (
+        pg.ask(statement("SAVEPOINT s"), parse(sql), bind(portal="p", results=formats), use, SYNC)[-1]
+        == FAILED
+    )
+    assert pg.ask(execute("sound"), SYNC) == [error("25P02"), FAILED]
+    pg.query("ROLLBACK TO s")
+    assert pg.ask(execute("sound"), execute("p"), SYNC)[:2] == [row(2), tag("SELECT 1")]
+    assert pg.report["C"] == "34000"
+
+
 def test_rows_are_streamed(pg):
     pg.send(parse("SELECT value FROM generate_series(1, 1 << 62)"), bind(), describe(), FLUSH)
     assert [pg.receive() for _ in range(3)] == ["1", "2", ("T", [INT8])]
