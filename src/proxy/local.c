@@ -10,10 +10,9 @@
 
 void pg_write_tag(struct pg_session *session, const char *tag)
 {
-    size_t start = pg_begin(&session->stream.output, 'C');
-
+    session->last_tag = pg_begin(&session->stream.output, 'C');
     pg_write_string(&session->stream.output, tag);
-    pg_end(&session->stream.output, start);
+    pg_end(&session->stream.output, session->last_tag);
 }
 
 static bool refuse_token(struct pg_session *session, struct sql_token token)

@@ -85,6 +85,7 @@ struct pg_session {
     struct pg_prepared *prepared;
     struct pg_portal *portals;
     struct pg_portal *running;     /* it outlives the transaction that it ends */
+    size_t last_tag;               /* its place in the output, until that is flushed */
     struct pg_portal *undescribed; /* its description waits for the Execute that follows */
     struct pg_handle *idle_handles[PG_IDLE_HANDLES_MAX]; /* the newest is last */
     size_t idle_handle_count;

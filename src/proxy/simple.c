@@ -38,8 +38,13 @@ bool pg_on_query(struct pg_session *session, struct reader *fields)
     pg_prepared_remove(pg_prepared_find(session, ""));
     for (bool is_last = false; !is_last;) {
         is_last = pg_query_text_advance(&text);
-        if (!run_statement(session, &text, is_last) || !pg_stream_flush_if_full(&session->stream))
+        session->last_tag = SIZE_MAX;
+        if (!pg_stream_flush_if_full(&session->stream) || !run_statement(session, &text, is_last))
             return false;
     }
-    return pg_transaction_sync(session);
+    if (pg_transaction_sync(session))
+        return true;
+    if (session->last_tag < session->stream.output.size) /* a statement has a tag or an error, never both */
+        session->stream.output.size = session->last_tag;
+    return false;
 }

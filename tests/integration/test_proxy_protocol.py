@@ -323,6 +323,13 @@ def test_a_commit_that_fails_ends_the_transaction(pg):
     assert pg.value("SELECT count(*) FROM p") == "0"
 
 
+def test_a_query_whose_commit_fails_has_no_last_tag(pg):
+    pg.query("PRAGMA foreign_keys = ON")
+    pg.query("CREATE TEMP TABLE p(x PRIMARY KEY, y REFERENCES p DEFERRABLE INITIALLY DEFERRED)")
+    assert pg.query("DELETE FROM p; INSERT INTO p VALUES (1, 2)") == [tag("DELETE 0"), error("23503"), IDLE]
+    assert pg.query("INSERT INTO p VALUES (1, 2) RETURNING x")[1:] == [row(1), error("23503"), IDLE]
+
+
 def test_read_only_lasts_for_its_transaction(pg):
     begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY NOT DEFERRABLE"
     assert pg.query(f"{begin}; {insert(1)}") == [tag("BEGIN"), error("25006"), FAILED]
