@@ -105,10 +105,42 @@ static bool make_kinds(struct pg_session *session, enum pg_kind **kinds, size_t 
     return (*kinds = calloc(count + 1, sizeof **kinds)) || pg_fail_for_memory(&session->fault);
 }
 
-/* The server tells of changed columns only with a row, and only a star lets their number change. */
+/* Only a star lets the number or the order of the columns change. */
+static bool has_star(const struct pg_handle *handle)
+{
+    return memchr(handle->sql, '*', handle->size);
+}
+
+/* The server tells of changed columns only with a row. */
 static bool may_be_outdated(const struct pg_handle *handle)
 {
-    return handle->has_run && memchr(handle->sql, '*', handle->size);
+    return handle->has_run && has_star(handle);
+}
+
+static bool remember_columns(struct pg_session *session, struct pg_prepared *prepared,
+                             const struct pg_handle *handle)
+{
+    const struct statement_info *info = statement_info(handle->statement);
+
+    prepared->column_count = info->column_count;
+    writer_rewind(&prepared->column_names, 0);
+    for (size_t i = 0; i < info->column_count; i++)
+        write_bytes(&prepared->column_names, info->columns[i].name, strlen(info->columns[i].name) + 1);
+    return (!prepared->column_names.failed || pg_fail_for_memory(&session->fault)) &&
+           make_kinds(session, &prepared->kinds, info->column_count);
+}
+
+static bool is_as_described(const struct pg_prepared *prepared, const struct pg_handle *handle)
+{
+    const struct statement_info *info = statement_info(handle->statement);
+    struct reader names = reader_of(prepared->column_names.bytes, prepared->column_names.size);
+
+    if (info->column_count != prepared->column_count)
+        return false;
+    for (size_t i = 0; i < info->column_count; i++)
+        if (strcmp(pg_read_string(&names), info->columns[i].name) != 0)
+            return !has_star(handle);
+    return true;
 }
 
 static bool recompile(struct pg_session *session, struct pg_handle *handle)
@@ -151,9 +183,8 @@ static bool remember_kinds(struct pg_session *session, const struct pg_portal *p
 {
     struct pg_prepared *prepared = portal->prepared;
 
-    if (!make_kinds(session, &prepared->kinds, portal->column_count))
+    if (!remember_columns(session, prepared, portal->handle))
         return false;
-    prepared->column_count = portal->column_count;
     memcpy(prepared->kinds, portal->kinds, portal->column_count * sizeof *portal->kinds);
     return true;
 }
@@ -171,7 +202,7 @@ bool pg_columns_settle(struct pg_session *session, struct pg_portal *portal, boo
     if (!prepared->kinds || (will_describe && !prepared->kinds_are_final)) {
         if (!choose_afresh(session, portal) || (will_describe && !remember_kinds(session, portal)))
             return false;
-    } else if (prepared->column_count == count) {
+    } else if (is_as_described(prepared, portal->handle)) {
         memcpy(portal->kinds, prepared->kinds, count * sizeof *portal->kinds);
     } else {
         return report_change(session);
@@ -224,14 +255,10 @@ static bool finalize_kinds(struct pg_session *session, struct pg_prepared *prepa
 {
     if (handle->has_run && !recompile(session, handle))
         return false;
-
-    size_t count = statement_info(handle->statement)->column_count;
-
     if (prepared->kinds_are_final)
-        return count == prepared->column_count || report_change(session);
-    prepared->column_count = count;
+        return is_as_described(prepared, handle) || report_change(session);
     prepared->kinds_are_final = true;
-    return make_kinds(session, &prepared->kinds, count) &&
+    return remember_columns(session, prepared, handle) &&
            choose_kinds(session, prepared, handle, NULL, prepared->kinds);
 }
 

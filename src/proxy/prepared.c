@@ -27,6 +27,7 @@ void pg_prepared_release(struct pg_prepared *prepared)
     if (prepared && !--prepared->references) {
         free(prepared->parameter_oids);
         free(prepared->kinds);
+        writer_free(&prepared->column_names);
         free(prepared);
     }
 }

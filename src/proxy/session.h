@@ -37,8 +37,9 @@ struct pg_prepared {
     /* What the client was last told of the columns. It reads later results by that, unless it asks again. */
     enum pg_kind *kinds;
     size_t column_count;
-    bool kinds_are_final; /* it was told of the statement itself, not of a portal */
-    char bytes[];         /* of the name and the SQL */
+    struct writer column_names; /* each with its NUL */
+    bool kinds_are_final;       /* it was told of the statement itself, not of a portal */
+    char bytes[];               /* of the name and the SQL */
 };
 
 enum pg_portal_state {

@@ -401,6 +401,14 @@ def test_a_change_of_columns_is_noticed(pg, proxy):
     assert pg.ask(bind(statement="s"), execute(), SYNC) == ["2", error("0A000"), IDLE]
 
 
+@pytest.mark.parametrize("first", [describe("S", "s"), bind(statement="s") + describe() + execute()])
+def test_values_never_come_under_other_columns_names(pg, first):
+    pg.query("CREATE TEMP TABLE turned(a INT, b INT)")
+    pg.ask(parse("SELECT * FROM turned", "s"), first, SYNC)
+    pg.query("DROP TABLE turned; CREATE TEMP TABLE turned(b INT, a INT); INSERT INTO turned VALUES (2, 1)")
+    assert pg.ask(bind(statement="s"), execute(), SYNC) == ["2", error("0A000"), IDLE]
+
+
 def test_portals_give_their_rows_in_turns_until_the_transaction_ends(pg):
     pg.query("BEGIN")
     series = parse("SELECT value FROM generate_series($1::int, $1::int + 2)")
