@@ -14,6 +14,14 @@ static struct pg_handle *take_idle(struct pg_session *session, size_t place)
     return handle;
 }
 
+/* A large statement is kept from its Parse for its Bind, but not once another is wanted. */
+static void close_large(struct pg_session *session)
+{
+    for (size_t place = session->idle_handle_count; place--;)
+        if (session->idle_handles[place]->size > PG_CACHED_BYTES_MAX)
+            pg_handle_close(take_idle(session, place));
+}
+
 bool pg_handle_take(struct pg_session *session, struct text sql, struct pg_handle **handle)
 {
     for (size_t place = session->idle_handle_count; place--;) {
@@ -24,6 +32,7 @@ bool pg_handle_take(struct pg_session *session, struct text sql, struct pg_handl
             return true;
         }
     }
+    close_large(session);
 
     struct pg_handle *made = calloc(1, sizeof *made + sql.size + 1);
 

@@ -7,11 +7,6 @@
 #include "proxy/message.h"
 #include "proxy/session.h"
 
-enum {
-    /* The server keeps an idle statement's text and last values, and counts them against the session. */
-    CACHED_BYTES_MAX = 64 * 1024
-};
-
 bool pg_portal_open(struct pg_session *session, const char *name, struct pg_prepared *prepared,
                     struct pg_portal **portal)
 {
@@ -55,7 +50,7 @@ static bool is_worth_keeping(const struct pg_portal *portal)
     enum pg_verb verb = portal->prepared->command.verb;
 
     return portal->has_all_rows && verb != PG_UPKEEP && verb != PG_DEFINE &&
-           portal->handle->size + portal->arguments.size <= CACHED_BYTES_MAX;
+           portal->handle->size + portal->arguments.size <= PG_CACHED_BYTES_MAX;
 }
 
 void pg_portal_close(struct pg_session *session, struct pg_portal *portal)

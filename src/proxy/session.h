@@ -13,7 +13,9 @@ enum {
     PG_IDLE_HANDLES_MAX = 100,
     PG_PORTALS_MAX = 100,
     PG_PREPARED_MAX = 4096,
-    PG_NAME_BYTES = 256
+    PG_NAME_BYTES = 256,
+    /* The server keeps an idle statement's text and last values, and counts them against the session. */
+    PG_CACHED_BYTES_MAX = 64 * 1024
 };
 
 /* A statement that the server has compiled. It belongs to one portal, or else to the session's cache. */

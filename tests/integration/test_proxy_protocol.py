@@ -542,6 +542,15 @@ def test_the_limits_on_statements_and_portals(pg):
     assert pg.ask(parse("", "s0"), SYNC) == ["1", IDLE]
 
 
+def test_large_prepared_statements_hold_none_of_the_servers_memory(tmp_path):
+    with proxied(tmp_path, "", "--session-memory", "16MiB") as proxy, proxy.session() as session:
+        statements = (
+            parse(f"SELECT {number}, length('{'x' * (MIB // 2)}') n", f"s{number}") for number in range(40)
+        )
+        assert session.ask(*statements, SYNC) == ["1"] * 40 + [IDLE]
+        assert session.ask(bind(statement="s7"), execute(), SYNC)[1] == row(7, MIB // 2)
+
+
 def test_damaged_requests_are_all_answered(pg):
     dice = random.Random(1)
     requests = [
