@@ -1,5 +1,7 @@
 /* prepared.c (untrusted): statements as the client gave them. SQLite sees each one first, as it is. Only one
- * that it refuses is translated, so valid SQL is never touched, whatever its tables are called. */
+ * that it refuses is translated, so valid SQL is never touched, whatever its tables are called. The
+ * catalog and the session's functions come last, so a cast in a query does not let them hide a table either.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,11 +59,11 @@ static bool is_sqlites_refusal(const struct pg_fault *fault)
 }
 
 /* The translation holds the settings' present values, so it is made anew each time. */
-static bool compile_translation(struct pg_session *session, struct pg_prepared *prepared,
+static bool compile_translation(struct pg_session *session, struct pg_prepared *prepared, bool imitates,
                                 struct pg_handle **handle)
 {
     struct pg_translation translation = { 0 };
-    bool succeeded = pg_translate(session, prepared, &translation) && translation.differs;
+    bool succeeded = pg_translate(session, prepared, imitates, &translation) && translation.differs;
 
     if (succeeded) {
         succeeded = pg_handle_take(
@@ -77,6 +79,7 @@ static bool compile_translation(struct pg_session *session, struct pg_prepared *
                 cause.message);
     }
     prepared->is_translated |= succeeded;
+    prepared->imitates |= succeeded && imitates;
     prepared->reads_catalog = translation.names_catalog;
     writer_free(&translation.sql);
     return succeeded;
@@ -100,5 +103,9 @@ bool pg_prepared_compile(struct pg_session *session, struct pg_prepared *prepare
         if (!is_sqlites_refusal(&session->fault))
             return false;
     }
-    return compile_translation(session, prepared, handle);
+    if (prepared->imitates)
+        return compile_translation(session, prepared, true, handle);
+    return compile_translation(session, prepared, false, handle) ||
+           (command->verb == PG_SELECT && is_sqlites_refusal(&session->fault) &&
+            compile_translation(session, prepared, true, handle));
 }

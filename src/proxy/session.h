@@ -33,7 +33,7 @@ struct pg_prepared {
     const char *name;
     struct text sql;
     struct pg_command command;
-    bool is_translated, reads_catalog;
+    bool is_translated, imitates, reads_catalog;
     size_t parameter_count;
     uint32_t *parameter_oids; /* 0 where nothing gave one */
     /* What the client was last told of the columns. It reads later results by that, unless it asks again. */

@@ -176,7 +176,8 @@ static void rewrite_catalog_cast(struct rewriter *rewriter, const struct level *
         open_operand(rewriter, level, "(SELECT _name FROM _types WHERE _oid = ");
         write_sql(rewriter->sql, ")");
     } else {
-        write_sql(rewriter->sql, "::"); /* for SQLite to refuse */
+        write_sql(rewriter->sql, "::"); /* for SQLite to refuse, unless it ends a parameter's name */
+        write_piece(rewriter->sql, type.text);
     }
 }
 
@@ -329,7 +330,7 @@ static bool names_catalog(struct text sql)
         return false;
     for (struct sql_token token; (token = take_token(&sql)).kind != TOKEN_END;)
         if (token.kind == TOKEN_WORD &&
-            (token_starts_with(token, "pg_") || token_is_name(token, "information_schema")))
+            (token_starts_with(token, "pg_") || pg_is_one_of(token, "information_schema format_type")))
             return true;
     return false;
 }
@@ -356,11 +357,12 @@ static struct text text_in(const struct writer *writer)
     return writer->size ? (struct text){ (const char *)writer->bytes, writer->size } : text_of("");
 }
 
-bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared,
+bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared, bool imitates,
                   struct pg_translation *translation)
 {
     struct writer body = { 0 }, recipe = { 0 };
-    bool is_show = prepared->command.verb == PG_SHOW, is_query = prepared->command.verb == PG_SELECT;
+    bool is_show = prepared->command.verb == PG_SHOW,
+         is_query = imitates && prepared->command.verb == PG_SELECT;
     struct rewriter rewriter = {
         session, &body, is_query, is_query && names_catalog(prepared->sql), false, 0
     };
@@ -370,7 +372,7 @@ bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared
 
     translation->differs = is_show || rewriter.differs || rewriter.names_catalog;
     translation->names_catalog = rewriter.names_catalog;
-    if (succeeded && (is_show || is_query))
+    if (succeeded && (is_show || rewriter.names_catalog))
         pg_catalog_wrap(session, text_in(&body), &translation->sql);
     else
         write_piece(&translation->sql, text_in(&body));

@@ -11,6 +11,7 @@ struct pg_translation {
     bool differs, names_catalog;
 };
 
-/* Leaves the session's fault as it is, unless it fails. */
-bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared,
+/* Without `imitates`, only typed literals and the schema change, so every other name keeps its meaning.
+ * Leaves the session's fault as it is, unless it fails. */
+bool pg_translate(struct pg_session *session, const struct pg_prepared *prepared, bool imitates,
                   struct pg_translation *translation);

@@ -230,6 +230,16 @@ def test_an_errors_position_counts_characters_of_the_whole_query(pg):
 def test_a_table_may_have_a_name_of_the_catalog(pg):
     pg.query("CREATE TEMP TABLE pg_class(version); INSERT INTO pg_class VALUES ('mine')")
     assert pg.value("SELECT version FROM pg_class") == "mine"
+    assert pg.value("SELECT version FROM pg_class WHERE '1'::int") == "mine"
+    pg.query("CREATE TEMP TABLE _keys(pg_path); INSERT INTO _keys VALUES ('a\\b'), ('c')")
+    assert pg.value("SELECT count(*) FROM _keys WHERE version() > ''") == "2"
+    assert pg.value("SELECT count(*) FROM _keys WHERE pg_path LIKE 'a\\b' AND '1'::int") == "1"
+
+
+def test_a_query_of_the_catalog_takes_typed_parameters(pg):
+    sql = "SELECT tablename, format_type(20) FROM pg_tables WHERE $1::bool AND tablename = 't'::text"
+    assert pg.ask(parse(sql), bind(b"yes"), execute(), SYNC)[2] == row("t", "bigint")
+    assert pg.value("SELECT format_type(20)") == "bigint"
 
 
 def test_settings_are_reported_and_follow_the_transaction(pg):
