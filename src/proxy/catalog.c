@@ -63,7 +63,7 @@ static const struct relation {
       "_table_oid, _table, _number, _name, _type, _is_required, _default, _key_place, _is_generated",
       "SELECT _oid, _name, cid + 1, name, coalesce((SELECT _type FROM _declarations "
       "WHERE instr(upper(type), _word) ORDER BY _place), 25), \"notnull\" OR pk, dflt_value, pk, hidden > 1 "
-      "FROM _tables, pragma_table_xinfo(_name, 'main') WHERE hidden <> 1" },
+      "FROM _tables CROSS JOIN pragma_table_xinfo(_name, 'main') WHERE hidden <> 1" },
     { "_keys", "_oid, _name, _table_oid, _table, _origin, _is_unique, _place, _column, _descends",
       "SELECT CAST(" PRIMARY_KEY_OIDS
       " + _oid AS INTEGER), _name || '_pkey', _oid, _name, 'pk', 1, pk, name, 0 "
@@ -213,6 +213,12 @@ static void mark_named(struct text sql, bool is_needed[COUNT_OF(relations)])
             is_needed[i] |= token_is_name(token, relations[i].name);
 }
 
+/* To ask for the columns of a view that has lost its table is an error, so only those wanted are read. */
+static bool lists_columns(const struct relation *relation)
+{
+    return strstr(relation->name, "_columns") || strstr(relation->name, "pg_attr");
+}
+
 void pg_catalog_wrap(const struct pg_session *session, struct text query, struct writer *sql)
 {
     bool is_needed[COUNT_OF(relations)] = { false };
@@ -229,7 +235,7 @@ void pg_catalog_wrap(const struct pg_session *session, struct text query, struct
         write_sql(sql, each->name);
         write_sql(sql, "(");
         write_sql(sql, each->columns);
-        write_sql(sql, ") AS MATERIALIZED (");
+        write_sql(sql, lists_columns(each) ? ") AS NOT MATERIALIZED (" : ") AS MATERIALIZED (");
         if (each->definition)
             write_sql(sql, each->definition);
         else

@@ -96,6 +96,17 @@ def test_psql_describes_tables(proxy):
     assert psql(proxy, r"\l").startswith(f"main|{proxy.parts.username}|UTF8|")
 
 
+def test_a_view_without_its_table_spoils_no_other_description(proxy, connection):
+    before = psql(proxy, r"\d heavy")
+    connection.execute("CREATE VIEW orphan AS SELECT * FROM gone")
+    try:
+        assert psql(proxy, r"\d heavy") == before == "name|text|||\n"
+        sql = "SELECT column_name FROM information_schema.columns WHERE table_name = 'heavy'"
+        assert psql(proxy, sql) == "name\n"
+    finally:
+        connection.execute("DROP VIEW orphan")
+
+
 def test_a_unix_socket_is_private_replaces_a_dead_one_and_is_removed(proxy):
     with tempfile.TemporaryDirectory(prefix="a b", dir="/tmp") as folder:
         file = Path(folder, ".s.PGSQL.5432")

@@ -667,6 +667,7 @@ def test_a_members_password_is_read_once_and_their_grants_hold(pg, proxy):
     Path("password").write_text("open sesame\n")
     site.ok("user", "add", site.server.url, "m@x", "--role", "member", "--new-password-file", "password")
     pg.query('CREATE TABLE hidden(x); GRANT SELECT ON t TO "m@x"')
+    pg.query('CREATE VIEW seen AS SELECT x FROM hidden; GRANT SELECT ON seen TO "m@x"')
     with Proxy(site, "--user", "m@x", "--password-file", "password") as members:
         os.remove("password")
         assert members.parts.username == "m%40x" and members.parts.password != proxy.parts.password
@@ -674,5 +675,5 @@ def test_a_members_password_is_read_once_and_their_grants_hold(pg, proxy):
             assert session.value("SELECT current_user") == "m@x"
             assert session.query(insert(1)) == [error("42501"), IDLE]
             columns = "SELECT group_concat(table_name || '.' || column_name) FROM information_schema.columns"
-            assert session.value(columns) == "t.id,t.v"
-            assert session.value("SELECT group_concat(relname) FROM pg_class") == "t,t_pkey"
+            assert session.value(columns) == "t.id,t.v,seen.x"
+            assert session.value("SELECT group_concat(relname) FROM pg_class") == "t,seen,t_pkey"
