@@ -1,7 +1,9 @@
 #include "proxy/greeting.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "proxy/decode.h"
 #include "proxy/message.h"
 
 #define EXTENSION_PREFIX "_pq_."
@@ -37,19 +39,36 @@ static bool apply_setting(struct pg_session *session, const char *name, const ch
            pg_variable_set(&session->variables, variable, value, false, &session->scratch, &session->fault);
 }
 
-/* Of "-c NAME=VALUE" and "--NAME=VALUE", between spaces. */
+/* Up to a space that has no backslash before it. */
+static const char *take_option(const char *options, char *word)
+{
+    for (; *options && !isspace((unsigned char)*options); options++) {
+        options += options[0] == '\\' && options[1];
+        *word++ = *options;
+    }
+    *word = '\0';
+    return options + (*options != '\0');
+}
+
+/* Of "-c NAME=VALUE" and "--NAME=VALUE", where a hyphen in the name stands for an underscore. */
 static bool apply_options(struct pg_session *session, const char *options)
 {
-    char copy[GREETING_BYTES_MAX], *rest = copy;
+    char word[GREETING_BYTES_MAX] = "";
 
-    snprintf(copy, sizeof copy, "%s", options);
-    for (char *word = NULL; (word = strsep(&rest, " "));) {
+    while (*options) {
+        options = take_option(options, word);
+
         char *value = strchr(word, '=');
 
         if (!value)
             continue;
         *value++ = '\0';
-        if (!apply_setting(session, word[0] == '-' && word[1] ? word + 2 : word, value))
+
+        char *name = word[0] == '-' && word[1] ? word + 2 : word;
+
+        for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
+            *hyphen = '_';
+        if (!apply_setting(session, name, value))
             return false;
     }
     return true;
@@ -57,9 +76,11 @@ static bool apply_options(struct pg_session *session, const char *options)
 
 static bool take_parameter(struct pg_session *session, const char *name, const char *value)
 {
+    bool truth = false;
+
     if (strcmp(name, "database") == 0)
         snprintf(session->database, sizeof session->database, "%s", value);
-    else if (strcmp(name, "replication") == 0 && strcmp(value, "false") != 0)
+    else if (strcmp(name, "replication") == 0 && (!pg_parse_truth(text_of(value), &truth) || truth))
         return pg_fail(&session->fault, PG_NOT_SUPPORTED, "the proxy does not support replication");
     else if (strcmp(name, "options") == 0)
         return apply_options(session, value);

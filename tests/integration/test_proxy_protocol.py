@@ -132,6 +132,13 @@ def test_settings_come_from_the_greeting(proxy):
         assert session.value("SELECT current_database()") == "o'd"
 
 
+def test_options_are_spelled_as_for_postgresql(proxy):
+    options = r"--default-transaction-read-only=on  -c transaction_isolation=read\ committed -capplication_name=a\ \\"
+    with proxy.session(options=options, replication="off") as session:
+        assert session.query(insert(1)) == [error("25006"), IDLE]
+        assert session.value("SHOW application_name") == "a \\"
+
+
 def test_a_login_has_a_deadline_and_a_session_has_none(proxy):
     with Proxy(proxy.site, "--handshake-time", "1s") as hasty, hasty.session() as session:
         with hasty.stranger() as stranger:
