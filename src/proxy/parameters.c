@@ -100,7 +100,7 @@ static bool add_argument(struct pg_session *session, struct writer *arguments, s
         return pg_fail(&session->fault, PG_NOT_SUPPORTED,
                        "the proxy does not know the type with OID %u: send the value as text", oid);
     if (!type)
-        type = session->is_jdbc ? type_for_jdbc(argument.given) : &pg_types[PG_TEXT];
+        type = session->is_jdbc && !oid ? type_for_jdbc(argument.given) : &pg_types[PG_TEXT];
 
     bool succeeded =
         pg_decode(argument.given, type, argument.is_binary, &session->scratch, &value, &session->fault) &&

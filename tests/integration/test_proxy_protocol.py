@@ -30,6 +30,7 @@ from support import fill
 
 IDLE, OPEN, FAILED = ("Z", "I"), ("Z", "T"), ("Z", "E")
 BOOL, BYTEA, INT8, INT4, TEXT, FLOAT8, DATE, NUMERIC = 16, 17, 20, 23, 25, 701, 1082, 1700
+TIMETZ = 1266
 TLS_REQUEST, GSS_REQUEST, CANCEL_REQUEST = 80877103, 80877104, 80877102
 KEPT = "SELECT group_concat(id) FROM t"
 
@@ -377,6 +378,14 @@ def test_parameters_go_by_their_numbers(pg):
     )
     replies = pg.ask(bind(b"a", None, b"3", b"4", b"5"), execute(), SYNC)
     assert replies[1] == row(3, "aa", "integer", "text", 5)
+
+
+def test_only_an_untyped_time_from_jdbc_loses_its_zone(proxy):
+    with proxy.session(DateStyle="ISO", TimeZone="UTC") as jdbc:
+        request = parse("SELECT $1, $2", oids=[0, TIMETZ]) + bind(b"10:00:00+02", b"10:00:00+02") + execute()
+        assert jdbc.ask(request, SYNC)[2] == row("10:00:00", "10:00:00+02")
+        request = parse("SELECT $1::timestamptz") + bind(b"2024-01-01 10:00:00+02") + execute()
+        assert jdbc.ask(request, SYNC)[2] == row("2024-01-01 08:00:00")
 
 
 def test_a_statement_is_described_without_running(pg):
