@@ -5,6 +5,7 @@ import random
 import signal
 import socket
 import struct
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -248,6 +249,16 @@ def test_a_query_of_the_catalog_takes_typed_parameters(pg):
     sql = "SELECT tablename, format_type(20) FROM pg_tables WHERE $1::bool AND tablename = 't'::text"
     assert pg.ask(parse(sql), bind(b"yes"), execute(), SYNC)[2] == row("t", "bigint")
     assert pg.value("SELECT format_type(20)") == "bigint"
+
+
+def test_the_limits_on_translation(pg):
+    def nested(depth):
+        return f"SELECT {'(' * depth}'1'::int{')' * depth}"
+
+    assert pg.value(nested(31)) == "1"
+    assert pg.query(nested(32)) == [error("54000"), IDLE]
+    assert pg.value("SELECT count(*) FROM pg_am".ljust(65536)) == "1"
+    assert pg.query("SELECT count(*) FROM pg_am".ljust(65537)) == [error("42P01"), IDLE]
 
 
 def test_settings_are_reported_and_follow_the_transaction(pg):
@@ -640,6 +651,18 @@ def test_a_lost_server_is_fatal(tmp_path):
         proxy.site.server.kill()
         assert session.query("SELECT 1") == [fatal("08006")]
         assert late.log_in(proxy.parts.password)[-1] == fatal("08001")
+
+
+def test_a_server_that_is_lost_in_a_commit_leaves_the_outcome_unknown(tmp_path):
+    with proxied(tmp_path, "CREATE TABLE t(id, v)") as proxy, proxy.session() as session:
+        session.query(f"BEGIN; COMMIT; BEGIN; {insert(1)}")
+        proxy.site.server.process.send_signal(signal.SIGSTOP)
+        os.waitpid(proxy.site.server.process.pid, os.WUNTRACED)
+        assert session.ask(parse("COMMIT"), bind(), SYNC)[-1] == OPEN
+        session.send(execute(), SYNC)
+        time.sleep(0.5)
+        proxy.site.server.kill()
+        assert session.replies() == [fatal("08007")]
 
 
 def test_a_violation_is_fatal(tmp_path):
