@@ -8,13 +8,14 @@
 # make soak       mixed work and kills against a model; SOAK_SECONDS
 # make tcb        the size of the trusted code
 # make lint       formatters and linters
-# make install    honours PREFIX and DESTDIR
+# make install, make uninstall   honour PREFIX and DESTDIR
+# make dist       the source tarball of the last commit
+# make deb        a Debian package; needs no root
 # make sqlcipher-peer   fetches SQLCipher and builds the program that `sqlshield bench store` runs it in
 # make bench-peers      installs sqlite3, SQLCipher, PostgreSQL and Redis, and runs them beside sqlshield; QUICK=1 is short
 # INSTALL describes the variables.
 
 VERSION := 0.1.0
-PREFIX ?= /usr/local
 # The distribution's comes first, because the tests import its packages.
 PYTEST ?= $(firstword $(wildcard /usr/bin/pytest) pytest)
 
@@ -49,7 +50,7 @@ step = @mkdir -p $(@D)$(if $(V),,; printf '  %-6s %s\n' $(1) $@)
 Q := $(if $(V),,@)
 COMMA := ,
 
-.PHONY: all demo test run-tests lint install clean FORCE
+.PHONY: all demo test run-tests lint clean FORCE
 all: bin/sqlshield
 
 include scripts/make/dependencies.mk
@@ -77,7 +78,7 @@ GENERATED = $(DEPS)/sqlite/sqlite3.h $(LINENOISE_READY) $(foreach side,t u,$(IMA
 include scripts/make/$(BACKEND).mk
 
 # Rewritten only when the flags change, which then rebuilds all that was compiled with them.
-remember = @mkdir -p $(@D) && echo $(1) >$@.new && (cmp -s $@.new $@ || cp $@.new $@)
+remember = @mkdir -p $(@D) && (echo $(1) | cmp -s - $@ || echo $(1) >$@)
 COMPILER_SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(SQLITE_SRC)
 $(BUILD)/host.flags: FLAGS := $(HOST_FLAGS) $(LINENOISE_SRC)
 $(BUILD)/trusted.flags: FLAGS := $(TRUSTED_FLAGS)
@@ -103,18 +104,12 @@ bin/sqlshield: $(BUILD)/sqlshield FORCE
 include scripts/make/tests.mk
 include scripts/make/peers.mk
 include scripts/make/library.mk
-include scripts/make/server.mk
+include scripts/make/ship.mk
 
 demo:
 	@scripts/install-packages build
 	@$(MAKE) all
 	@scripts/demo bin/sqlshield
-
-install: bin/sqlshield
-	install -D bin/sqlshield $(DESTDIR)$(PREFIX)/bin/sqlshield
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 man/sqlshield.1
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield README.md LICENSE
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/docs docs/*.md docs/*.png docs/*.svg
 
 clean:
 	rm -rf bin build

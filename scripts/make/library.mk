@@ -1,5 +1,4 @@
 # libsqlshield: the client for URLs, with no enclave and no SQLite. In both forms only sqlshield_* is global.
-LIBDIR ?= $(PREFIX)/lib
 SONAME := libsqlshield.so.0
 
 LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,library channel link attest)) \
@@ -10,10 +9,8 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/library/%.o)
 LIBRARY_NEEDS := -lssl -lcrypto -libverbs -lrdmacm -linih -pthread
 LIBRARY_FILES := $(BUILD)/$(SONAME) $(BUILD)/libsqlshield.a
 
-.PHONY: install-library
 all run-tests: $(LIBRARY_FILES)
 lint-objects: $(LIBRARY_OBJECTS) $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard examples/*.c))
-install: install-library
 
 $(BUILD)/library/%.o: %.c $(BUILD)/host.flags | $(DEPS)/packages-checked
 	$(call step,CC)
@@ -30,15 +27,6 @@ $(BUILD)/libsqlshield.a: $(LIBRARY_OBJECTS)
 	$(Q)$(LD) -r $^ -o $(@:.a=.o)
 	$(Q)objcopy --wildcard --keep-global-symbol='sqlshield_*' $(@:.a=.o)
 	$(Q)rm -f $@ && $(AR) rcs $@ $(@:.a=.o)
-
-install-library: $(LIBRARY_FILES)
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(LIBRARY_FILES)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libsqlshield.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include include/sqlshield.h
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man3 man/libsqlshield.3
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/sqlshield/examples examples/*.c
-	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARY_NEEDS)|' \
-		configs/sqlshield.pc.in | install -D -m 644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/sqlshield.pc
 
 # This test stands in for src/attest itself.
 $(BUILD)/tests/unit/test_channel: $(patsubst %,$(BUILD)/host/%.o,tests/unit/test_channel src/link/url src/host/heap \

@@ -11,6 +11,7 @@ BINARY = BUILD / "sqlshield"
 SOFTWARE_BUILD = Path(os.environ.get("SQLSHIELD_SOFTWARE_BUILD", BUILD)).resolve()
 REFERENCE = Path(os.environ.get("SQLSHIELD_REFERENCE", BUILD / "sqlite3")).resolve()
 SGX_MODE = os.environ.get("SGX_MODE", "")
+SANITIZE = os.environ.get("SQLSHIELD_SANITIZE", "")
 MODES = ["--i", "--I", "C-i", "C-I", "CFi", "CFI"]
 
 
@@ -30,6 +31,13 @@ def ok(*args, **options):
     done = run(*args, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout.decode(errors="surrogateescape")
+
+
+def make(*args):
+    """Runs a target of the Makefile on the build under test."""
+    build = os.environ.get("SQLSHIELD_BUILD", "build/software")
+    variables = [f"BUILD={build}", f"SANITIZE={SANITIZE}", f"SGX_MODE={SGX_MODE}"]
+    return ok("--no-print-directory", "-C", ROOT, *variables, *args, binary="make")
 
 
 def reference(*args, **options):

@@ -50,15 +50,15 @@ class Terminal:
 
 
 @contextmanager
-def terminal(*args, term="xterm", no_color="1"):
+def terminal(*args, term="xterm", no_color="1", program=BINARY, locale="C"):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(ours, (24, 500))
     process = subprocess.Popen(
-        ["setsid", "--ctty", BINARY, *args],
+        ["setsid", "--ctty", program, *args],
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env={**os.environ, "TERM": term, "NO_COLOR": no_color, "LC_ALL": "C", "HOME": str(Path.cwd())},
+        env={**os.environ, "TERM": term, "NO_COLOR": no_color, "LC_ALL": locale, "HOME": str(Path.cwd())},
     )
     try:
         yield Terminal(ours, process)

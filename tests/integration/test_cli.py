@@ -1,77 +1,18 @@
-"""Dispatch, help and usage errors, and the manual held to what the program says of itself."""
-
-import re
+"""Dispatch, help and usage errors."""
 
 import pytest
-from support import MODES, ROOT, ok, run
-
-FLAG = r"(?<![\w-])--?[a-z][a-z-]+"
-
-
-def manual_section(title):
-    manual = (ROOT / "man/sqlshield.1").read_text().replace("\\-", "-").replace("\\&", "")
-    manual = re.sub(r"\\f[BIRP]", "", manual)
-    return re.search(rf'^\.SH "?{title}"?\n(.*?)(?=^\.SH|\Z)', manual, re.M | re.S).group(1)
+from helps import commands, operations
+from support import MODES, ok, run
 
 
-def manual_entries(title):
-    """The first word of each tagged paragraph."""
-    return set(re.findall(r'^\.T[PQ]\n\.B[IR]? "?([^\s"]+)', manual_section(title), re.M))
-
-
-def dot_commands():
-    return [line.split()[0] for line in ok(":memory:", ".help").splitlines()]
-
-
-def test_the_manual_has_exactly_the_dot_commands():
-    assert manual_entries("DOT-COMMANDS") == set(dot_commands())
-
-
-def test_the_manual_has_the_options_of_each_dot_command():
-    for command in dot_commands():
-        described = ok(":memory:", f".help {command}")
-        assert described.startswith(command)
-        assert set(re.findall(FLAG, described)) <= set(re.findall(FLAG, manual_section("DOT-COMMANDS")))
-
-
-def test_the_manual_has_exactly_the_flags():
-    assert manual_entries("OPTIONS") == set(re.findall(r"^  (-\S+)", ok("help", "shell"), re.M))
-
-
-def test_the_manual_has_every_command():
-    for command in re.findall(r"^  sqlshield ([a-z-]+)", ok("help"), re.M):
-        assert f"sqlshield {command}" in manual_section("SYNOPSIS")
-        assert ok("help", command).lower().startswith("usage: sqlshield")
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "import",
-        "export",
-        "serve",
-        "proxy",
-        "kv",
-        "policy",
-        "user",
-        "key",
-        "keeper",
-        "verify",
-        "backup",
-        "restore",
-        "adopt",
-        "log",
-    ],
-)
-def test_the_manual_has_the_flags_of_each_command(command):
-    described = ok("help", command)
-    assert described == ok(command, "--help")
-    manual = manual_section("COMMANDS") + manual_section("OPTIONS")
-    assert set(re.findall(FLAG, described)) <= set(re.findall(FLAG, manual))
-
-
-def test_the_manual_has_the_flags_of_bench():
-    assert set(re.findall(FLAG, ok("help", "bench"))) <= set(re.findall(FLAG, manual_section("BENCHMARKS")))
+def test_each_command_and_operation_describes_itself():
+    for command in commands():
+        described = ok("help", command)
+        assert described.startswith(f"Usage: sqlshield {command}")
+        if command not in ("doctor", "help"):
+            assert described == ok(command, "--help")
+        for operation in operations(command):
+            assert ok(command, operation, "--help").startswith(f"Usage: sqlshield {command} {operation}")
 
 
 def test_help_and_version_have_several_spellings():

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 from serving import PATIENCE, Server, shm_url
-from support import BUILD, ROOT, SGX_MODE, ok, run
+from support import BUILD, ROOT, SANITIZE, SGX_MODE, make, ok, run
 
-SANITIZE = os.environ.get("SQLSHIELD_SANITIZE", "")
 FLAGS = ["-Wall", "-Wextra", "-Werror", *([f"-fsanitize={SANITIZE}"] if SANITIZE else [])]
 HEADER = (ROOT / "include/sqlshield.h").read_text()
 POLICY = f"mrenclave = {64 * 'a'}\n"
@@ -25,9 +24,7 @@ def tool(name, *args, **options):
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prefix")
-    build = os.environ.get("SQLSHIELD_BUILD", "build/software")
-    variables = [f"PREFIX={folder}", f"BUILD={build}", f"SANITIZE={SANITIZE}", f"SGX_MODE={SGX_MODE}"]
-    tool("make", "-C", ROOT, "install-library", "DESTDIR=", f"LIBDIR={folder}/lib", *variables)
+    make("install-library", "DESTDIR=", f"PREFIX={folder}", f"LIBDIR={folder}/lib")
     return folder
 
 

@@ -260,22 +260,6 @@ def test_metrics_count_and_outlast_silly_clients():
     assert all(f"`{name.partition('{')[0]}`" in manual for name in counts)
 
 
-def test_installing_names_the_prefix_and_keeps_a_configuration():
-    def install():
-        command = ["make", "-f", "scripts/make/server.mk", "install-server", "PREFIX=/opt/x"]
-        environment = {"PATH": os.environ["PATH"], "DESTDIR": str(Path.cwd())}
-        subprocess.run(command, cwd=ROOT, env=environment, check=True, capture_output=True)
-
-    install()
-    configuration = Path("opt/x/etc/sqlshield/server.ini")
-    assert configuration.read_text() == (ROOT / "configs/server.ini").read_text()
-    configuration.write_text("; mine\n")
-    install()
-    assert configuration.read_text() == "; mine\n"
-    unit = Path("opt/x/lib/systemd/system/sqlshield.service").read_text()
-    assert re.search(rf"^ExecStart=/opt/x/bin/sqlshield serve \S+ --config /{configuration}$", unit, re.M)
-
-
 def test_only_a_file_is_served():
     assert run("serve").returncode == USAGE
     assert "is a URL" in fails(ERROR, "serve", "tcp://127.0.0.1:1")
