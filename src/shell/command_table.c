@@ -18,7 +18,7 @@ const struct dot_command dot_commands[] = {
     { "bench", "[SUITE] [OPTIONS]", 0, BENCH_ARGUMENTS_MAX, command_bench,
       "Measure speed beside native SQLite",
       .details = "  Runs `sqlshield bench`, on data of its own. The default is micro --quick.\n"
-                 "  SUITE is micro|speedtest1|tpcc|tatp|tpch|epc|store|server|ycsb.\n" },
+                 "  SUITE is micro|speedtest1|tpcc|tatp|tpch|epc|store|server|keeper|grants|ycsb|proxy.\n" },
     { "cd", "FOLDER", 1, 1, command_cd, "Change the working folder", .operand = OPERAND_FILE },
     { "changes", "on|off", 1, 1, command_changes, .summary = "Show how many rows SQL has changed" },
     { "databases", "", 0, 0, command_databases, .summary = "List the open databases and their files" },

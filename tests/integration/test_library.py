@@ -1,6 +1,5 @@
 """libsqlshield as it is installed, against a real server."""
 
-import os
 import re
 import signal
 import subprocess
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from serving import PATIENCE, Server, shm_url
-from support import BUILD, ROOT, SANITIZE, SGX_MODE, make, ok, run
+from support import BUILD, ROOT, SANITIZE, make, ok, run
 
 FLAGS = ["-Wall", "-Wextra", "-Werror", *([f"-fsanitize={SANITIZE}"] if SANITIZE else [])]
 HEADER = (ROOT / "include/sqlshield.h").read_text()

@@ -69,6 +69,8 @@ def test_exactly_the_suites_and_flags_of_bench():
     parsed = {f"--{name}" for name in re.findall(r'\{ "([a-z-]+)", \w+_argument', table)}
     assert listed_flags(help_of("bench")) == parsed - {"--help"}
     assert {name for name in entries("BENCHMARKS") if name[0] != "-"} == listed_words(help_of("bench"))
+    in_the_shell = re.search(r"SUITE is ([\w|]+)", ok(":memory:", ".help .bench"))[1]
+    assert set(in_the_shell.split("|")) == listed_words(help_of("bench"))
 
 
 def test_exactly_the_dot_commands_and_their_options():

@@ -1,10 +1,8 @@
 """The `serve` command: its life, settings, warnings and metrics, and the files that it holds."""
 
-import os
 import re
 import signal
 import socket
-import subprocess
 import urllib.error
 import urllib.request
 from contextlib import ExitStack

@@ -17,6 +17,14 @@ def files_under(folder):
     return {str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_symlink() or not p.is_dir()}
 
 
+def is_checkout():
+    return (
+        (ROOT / ".git").exists()
+        and shutil.which("git")
+        and not run("-C", ROOT, "rev-parse", binary="git").returncode
+    )
+
+
 @pytest.fixture
 def strict_umask():
     before = os.umask(0o077)
@@ -57,7 +65,7 @@ def test_an_edited_configuration_is_kept():
     assert files_under("stage") == {"etc/sqlshield/server.ini"} and configuration.read_text() == "; mine\n"
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists() or not shutil.which("git"), reason="needs a git checkout")
+@pytest.mark.skipif(not is_checkout(), reason="needs a git checkout of this user's")
 def test_the_tarball_depends_on_the_commit_alone_and_has_all_that_make_needs():
     tarball = Path(make("dist", f"DISTDIR={Path.cwd()}").strip())
     assert tarball.read_bytes()[3:8] == bytes(5), "gzip's header holds a name or a time"
