@@ -96,10 +96,8 @@ static int barrier_plan(sqlite3_vtab *vtab, sqlite3_index_info *plan)
     for (int column = 0; column < FILTERED_COLUMNS_MAX; column++)
         for (int i = 0;
              i < plan->nConstraint && barrier->filtered_columns & ~(unsigned)plan->idxNum & 1U << column; i++)
-            if (plan->aConstraint[i].iColumn == column && plan->aConstraint[i].usable &&
-                plan->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-                (barrier->numeric_columns & 1U << column || !sqlite3_vtab_in(plan, i, -1)) &&
-                sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0) {
+            if (plan->aConstraint[i].iColumn == column &&
+                is_plain_equality(plan, i, barrier->numeric_columns & 1U << column)) {
                 plan->idxNum |= 1 << column;
                 plan->aConstraintUsage[i].argvIndex = ++used;
             }

@@ -31,6 +31,10 @@ struct found_table {
 
 struct found_table find_table(sqlite3 *db, const char *name, const char *column);
 
+/* Within xBestIndex: whether a constraint may be met by looking its value up, with the collation BINARY.
+ * `is_numeric` is of the column's affinity. */
+bool is_plain_equality(sqlite3_index_info *plan, int constraint, bool is_numeric);
+
 /* 0 at the end of the text. */
 size_t token_size(const char *sql, bool *is_space);
 /* Removes a name's quotes, if it has any. */

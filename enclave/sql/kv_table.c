@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "policy/compiler.h"
+
 enum {
     COLUMN_KEY,
     COLUMN_VALUE,
@@ -65,18 +67,13 @@ static int table_disconnect(sqlite3_vtab *vtab)
     return SQLITE_OK;
 }
 
-/* SQLite would check each value of an IN as an equality, which has other rules of affinity. */
 static int table_plan(sqlite3_vtab *vtab, sqlite3_index_info *plan)
 {
     (void)vtab;
     plan->estimatedCost = 1e6;
     plan->estimatedRows = 1000000;
     for (int i = 0; i < plan->nConstraint; i++) {
-        const struct sqlite3_index_constraint *test = &plan->aConstraint[i];
-
-        if (test->usable && test->iColumn == COLUMN_KEY && test->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-            !sqlite3_vtab_in(plan, i, -1) &&
-            sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0) {
+        if (plan->aConstraint[i].iColumn == COLUMN_KEY && is_plain_equality(plan, i, false)) {
             plan->aConstraintUsage[i].argvIndex = 1;
             plan->estimatedCost = 1;
             plan->estimatedRows = 1;

@@ -285,6 +285,24 @@ def test_a_granted_view_answers_as_the_view_itself_does(owner, mia):
         assert mia.rows(sql) == owner.rows(sql), sql
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "(t, id) IN (SELECT CAST(5 AS INTEGER), 1)",
+        "(id, n) IN (SELECT 1, 'A')",
+        "m IN (SELECT 'A' COLLATE NOCASE)",
+        "id > 0 AND " * 32 + "t IN (SELECT CAST(5 AS INTEGER))",
+    ],
+    ids=["affinity in a row", "collation in a row", "collation on the right", "after 32 others"],
+)
+def test_an_in_that_sqlite_shows_as_an_equality_loses_no_row_of_a_view(owner, mia, test):
+    owner.run("CREATE TABLE s(id INTEGER, t TEXT, n NUMERIC COLLATE NOCASE, m NUMERIC)")
+    owner.run("INSERT INTO s VALUES (1, '05', 'a', 'a')", "CREATE VIEW v AS SELECT * FROM s")
+    owner.run("GRANT SELECT ON v TO mia")
+    sql = f"SELECT id FROM v WHERE {test}"
+    assert mia.rows(sql) == owner.rows(sql) == [(1,)]
+
+
 def test_a_member_uses_the_shell_and_imports(site, owner, tmp_path):
     owner.run(*PEOPLE, MINE, "CREATE TABLE visits(day TEXT, nights INTEGER)", "CREATE TABLE hidden(x)")
     owner.run("GRANT SELECT ON mine TO mia", "GRANT INSERT ON visits TO mia")

@@ -137,6 +137,8 @@ def test_sql_joins_with_the_values_and_cannot_change_them(site, owner):
         "key = CAST(5 AS INTEGER)": ["05", "5"],
         "key IN ('5', 'note:2', 'other', NULL, x'35')": ["5", "note:2"],
         "key IN (SELECT CAST(5 AS INTEGER))": ["05", "5"],
+        "(key, 1) IN (SELECT CAST(5 AS INTEGER), 1)": ["05", "5"],
+        "key > '' AND " * 32 + "key IN (SELECT CAST(5 AS INTEGER))": ["05", "5"],
         "key = '5' OR key = '05' OR size = 4": ["05", "5"],
     }.items():
         assert owner.rows(f"SELECT key FROM sqlshield_kv WHERE {test} ORDER BY 1") == [(key,) for key in keys]

@@ -26,6 +26,21 @@ int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt
     return sqlite3LockAndPrepare(db, sql, size, SQLITE_PREPARE_SAVESQL | flags, NULL, statement, tail);
 }
 
+/* SQLite shows an IN as an equality, and checks each value as one: by the column's affinity alone, and by the
+ * collation of the first term on the left. sqlite3_vtab_in misses a row value's, and any past the 32nd. */
+bool is_plain_equality(sqlite3_index_info *plan, int constraint, bool is_numeric)
+{
+    const struct sqlite3_index_constraint *shown = &plan->aConstraint[constraint];
+    const Expr *test = ((HiddenIndexInfo *)(plan + 1))->pWC->a[shown->iTermOffset].pExpr;
+
+    if (test->op == TK_IN &&
+        (!is_numeric || sqlite3ExprIsVector(test->pLeft) ||
+         (ExprUseXSelect(test) && ExprHasProperty(test->x.pSelect->pEList->a[0].pExpr, EP_Collate))))
+        return false;
+    return shown->usable && shown->op == SQLITE_INDEX_CONSTRAINT_EQ &&
+           sqlite3_stricmp(sqlite3_vtab_collation(plan, constraint), "BINARY") == 0;
+}
+
 size_t token_size(const char *sql, bool *is_space)
 {
     int kind = 0, size = sqlite3GetToken((const unsigned char *)sql, &kind);
