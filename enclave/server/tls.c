@@ -64,7 +64,6 @@ static int read_ring(BIO *bio, char *to, size_t capacity, size_t *size)
         tls->allowance -= span.size;
         ring_consume(&tls->requests, span.size);
     }
-    tls->awaits_bytes = !*size;
     return *size > 0;
 }
 
@@ -137,7 +136,8 @@ bool tls_open(struct tls *tls, SSL_CTX *context, struct ring_pair *untrusted_rin
     if (bio) {
         BIO_set_data(bio, tls);
         BIO_set_init(bio, 1);
-        BIO_set_flags(bio, BIO_FLAGS_SHOULD_RETRY); /* an empty or a full ring is never the stream's end */
+        /* An empty or a full ring is never the stream's end. */
+        BIO_set_flags(bio, BIO_FLAGS_SHOULD_RETRY | BIO_FLAGS_READ | BIO_FLAGS_WRITE);
         SSL_set_bio(tls->ssl, bio, bio);
     }
     return bio != NULL;
@@ -151,11 +151,19 @@ void tls_close(struct tls *tls)
     ERR_clear_error();
 }
 
-/* SSL_get_error would go by the thread's error queue, which other sessions share. SSL_want_read is also true
- * after a forged record of the handshake. */
+/* For a call that `succeeded` will judge, by the thread's error queue, which other sessions share. Looking is
+ * much cheaper than clearing. */
+static SSL *afresh(const struct tls *tls)
+{
+    if (ERR_peek_error())
+        ERR_clear_error();
+    return tls->ssl;
+}
+
 static bool succeeded(struct tls *tls, int result)
 {
-    bool waits = SSL_want_write(tls->ssl) || (SSL_want_read(tls->ssl) && tls->awaits_bytes);
+    int kind = SSL_get_error(tls->ssl, result);
+    bool waits = kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE;
 
     tls->failed |= tls->requests.broken || tls->replies.broken || (result <= 0 && !waits);
     return result > 0 && !tls->failed;
@@ -165,7 +173,7 @@ bool tls_shake_hands(struct tls *tls)
 {
     tls->allowance = BYTES_A_CALL;
 
-    bool is_done = succeeded(tls, SSL_accept(tls->ssl));
+    bool is_done = succeeded(tls, SSL_accept(afresh(tls)));
     tls->failed |= !is_done && record_is_payload(&tls->incoming);
     return is_done;
 }
@@ -180,7 +188,7 @@ void tls_receive(struct tls *tls, struct writer *input, size_t size_max)
         size_t size = 0;
 
         tls->failed = !room;
-        if (!room || !succeeded(tls, SSL_read_ex(tls->ssl, room, SSL3_RT_MAX_PLAIN_LENGTH, &size)))
+        if (!room || !succeeded(tls, SSL_read_ex(afresh(tls), room, SSL3_RT_MAX_PLAIN_LENGTH, &size)))
             break;
         input->size += size;
     }
@@ -194,7 +202,7 @@ size_t tls_send(struct tls *tls, const uint8_t *bytes, size_t size)
     if (traffic > tls->rekeys_at && !tls->awaits_room && SSL_key_update(tls->ssl, SSL_KEY_UPDATE_REQUESTED))
         tls->rekeys_at = traffic + BYTES_A_KEY;
     while (sent < size && !tls->failed &&
-           succeeded(tls, SSL_write_ex(tls->ssl, bytes + sent, size - sent, &part)))
+           succeeded(tls, SSL_write_ex(afresh(tls), bytes + sent, size - sent, &part)))
         sent += part;
     return sent;
 }

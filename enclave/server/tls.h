@@ -16,8 +16,7 @@ struct tls {
     bool has_lent_replies; /* the host is writing a payload there */
     size_t allowance;   /* what may still be read of the ring, so that no client keeps a worker to itself */
     uint64_t rekeys_at; /* a count of bytes */
-    bool awaits_bytes;
-    bool awaits_room; /* in the ring of replies */
+    bool awaits_room;   /* in the ring of replies */
     bool failed;
 };
 

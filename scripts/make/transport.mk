@@ -7,6 +7,8 @@ $(TRANSPORT_TESTS): $(patsubst %.c,$(BUILD)/host/%.o,$(wildcard tests/transport/
 	$(call step,LINK)
 	$(Q)$(CC) $(LINK_FLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
+$(BUILD)/tests/unit/test_server_tls: $(addprefix $(BUILD)/trusted/enclave/server/,certificate.o tls.o)
+
 .PHONY: test-rdma
 test-rdma:
 	@scripts/install-packages build test rdma
