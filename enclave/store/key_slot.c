@@ -31,37 +31,40 @@ static ss_status no_memory(struct ss_error *error)
                    "out of trusted memory or randomness for the key: try a smaller --warm-size");
 }
 
-/* Gives the private key's public half and, if there is a peer, the secret that the two share. */
-static bool x25519(const uint8_t private_key[CURVE_BYTES], uint8_t public_key[CURVE_BYTES],
-                   const uint8_t *peer_key, uint8_t *shared)
+/* Gives the private key's public half and, if there is a peer, the secret that the two share. SS_VIOLATION if
+ * the peer's key is of small order, which alone makes the last step fail. */
+static ss_status x25519(const uint8_t private_key[CURVE_BYTES], uint8_t public_key[CURVE_BYTES],
+                        const uint8_t *peer_key, uint8_t *shared)
 {
     EVP_PKEY *own = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, NULL, private_key, CURVE_BYTES);
     EVP_PKEY *peer =
         peer_key ? EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, NULL, peer_key, CURVE_BYTES) : NULL;
     EVP_PKEY_CTX *context = own && peer ? EVP_PKEY_CTX_new(own, NULL) : NULL;
     size_t size = CURVE_BYTES;
-    bool done = own && EVP_PKEY_get_raw_public_key(own, public_key, &size) == 1 &&
-                (!peer_key || (context && EVP_PKEY_derive_init(context) == 1 &&
-                               EVP_PKEY_derive_set_peer(context, peer) == 1 &&
-                               EVP_PKEY_derive(context, shared, &size) == 1));
+    ss_status status = SS_NOMEM;
 
+    if (own && EVP_PKEY_get_raw_public_key(own, public_key, &size) == 1 &&
+        (!peer_key ||
+         (context && EVP_PKEY_derive_init(context) == 1 && EVP_PKEY_derive_set_peer(context, peer) == 1)))
+        status = !peer_key || EVP_PKEY_derive(context, shared, &size) == 1 ? SS_OK : SS_VIOLATION;
     EVP_PKEY_CTX_free(context);
     EVP_PKEY_free(peer);
     EVP_PKEY_free(own);
-    return done;
+    return status;
 }
 
 /* The side of the slot's owner. With no `ephemeral_key`, gives only the proof and the public key. */
-static bool agree_as_owner(const uint8_t root[SECRET_KEY_BYTES], const uint8_t *ephemeral_key,
-                           struct agreement *agreement)
+static ss_status agree_as_owner(const uint8_t root[SECRET_KEY_BYTES], const uint8_t *ephemeral_key,
+                                struct agreement *agreement)
 {
     uint8_t private_key[CURVE_BYTES];
-    bool done = derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot private key", private_key) &&
-                derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot proof", agreement->proof) &&
-                x25519(private_key, agreement->public_key, ephemeral_key, agreement->shared);
+    ss_status status = SS_NOMEM;
 
+    if (derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot private key", private_key) &&
+        derive_subkey(root, SECRET_KEY_BYTES, "sqlshield slot proof", agreement->proof))
+        status = x25519(private_key, agreement->public_key, ephemeral_key, agreement->shared);
     OPENSSL_cleanse(private_key, sizeof private_key);
-    return done;
+    return status;
 }
 
 static bool start_wrapper(const struct agreement *agreement, struct sealer *wrapper)
@@ -85,7 +88,7 @@ bool key_slot_wrap(struct key_slot *slot, const uint8_t key[KEY_BYTES])
     memcpy(agreement.public_key, slot->public_key, CURVE_BYTES);
 
     bool done = random_bytes(private_key, sizeof private_key) &&
-                x25519(private_key, agreement.ephemeral_key, slot->public_key, agreement.shared) &&
+                !x25519(private_key, agreement.ephemeral_key, slot->public_key, agreement.shared) &&
                 start_wrapper(&agreement, &wrapper) &&
                 seal_record(&wrapper, slot->wrapped, 0, key, KEY_BYTES);
     if (done)
@@ -162,8 +165,8 @@ ss_status key_slot_unwrap(const struct key_slot *slot, const struct secret *secr
         status = no_memory(error);
     if (!status && memcmp(name, slot->name, KEY_NAME_BYTES) != 0)
         status = SS_REFUSED;
-    if (!status &&
-        !(agree_as_owner(root, slot->ephemeral_key, &agreement) && start_wrapper(&agreement, &wrapper)))
+    if (!status && ((status = agree_as_owner(root, slot->ephemeral_key, &agreement)) == SS_NOMEM ||
+                    (!status && !start_wrapper(&agreement, &wrapper))))
         status = no_memory(error);
     if (!status && !unseal_record(&wrapper, slot->wrapped, 0, key, KEY_BYTES))
         status = SS_VIOLATION;
@@ -209,7 +212,7 @@ ss_status key_slot_create(struct key_slot *slot, const struct secret *secret, co
         return error->status;
 
     bool done = !find_root(slot, secret, root, error) && name_key(root, slot->name) &&
-                agree_as_owner(root, NULL, &agreement);
+                !agree_as_owner(root, NULL, &agreement);
     if (done) {
         memcpy(slot->public_key, agreement.public_key, CURVE_BYTES);
         memcpy(slot->proof, agreement.proof, KEY_BYTES);

@@ -1,3 +1,4 @@
+#include "store/key_slot.h"
 #include "store/seal.h"
 #include "support/testing.h"
 
@@ -48,11 +49,26 @@ TEST(any_change_fails_and_leaves_no_plaintext)
     sealer_destroy(&sealer);
 }
 
+/* OpenSSL refuses to agree with it. */
+TEST(a_slot_with_a_point_of_small_order_is_damaged)
+{
+    const struct secret secret = { .kind = SLOT_KEY_FILE, .size = SECRET_KEY_BYTES };
+    uint8_t unwrapped[KEY_BYTES];
+    struct key_slot slot;
+    struct ss_error error;
+
+    assert_ok(key_slot_create(&slot, &secret, key, &error));
+    assert_ok(key_slot_unwrap(&slot, &secret, unwrapped, &error));
+    memset(slot.ephemeral_key, 0, CURVE_BYTES);
+    assert_int_equal(key_slot_unwrap(&slot, &secret, unwrapped, &error), SS_VIOLATION);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nonce_counts_through_all_96_bits_from_a_fresh_start),
         cmocka_unit_test(any_change_fails_and_leaves_no_plaintext),
+        cmocka_unit_test(a_slot_with_a_point_of_small_order_is_damaged),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
