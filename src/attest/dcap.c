@@ -40,12 +40,14 @@ static const char *remedy(uint32_t code)
     case DCAP_NO_COLLATERAL:
     case DCAP_CANNOT_GET_COLLATERAL:
     case DCAP_NETWORK_FAILURE:
+    case DCAP_PLATFORM_UNKNOWN:
+    case DCAP_CERTIFICATES_UNAVAILABLE:
         return "check that the service in /etc/sgx_default_qcnl.conf answers, and knows the server's "
                "processor";
     case DCAP_NO_PRIVILEGE:
         return "add this user to the group sgx_prv";
     case DCAP_SERVICE_UNAVAILABLE:
-        return "start the aesmd service, or unset SGX_AESM_ADDR";
+        return "check the service in /etc/sgx_default_qcnl.conf and, if SGX_AESM_ADDR is set, aesmd";
     default:
         return "Intel's sgx_ql_lib_common.h explains that number";
     }

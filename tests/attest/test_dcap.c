@@ -111,6 +111,8 @@ TEST(the_librarys_word_is_heeded)
         { 0xe01f, 0xa004, 1, "not genuine" },
         { 0xe022, 0, 0, "DCAP error 0xe022" },
         { 0xe00e, 0xa006, 1, "libsgx-dcap-default-qpl" },
+        { 0xe040, 0xa006, 1, "sgx_default_qcnl.conf" },
+        { 0xe047, 0xa006, 1, "knows the server's processor" },
     };
 
     for (size_t i = 0; i < COUNT_OF(answers); i++) {
