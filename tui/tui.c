@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/exit_status.h"
+#include "console/report.h"
 #include "host/thread.h"
+#include "link/url.h"
 #include "tui/feed/bench_run.h"
 #include "tui/feed/contact.h"
 #include "tui/feed/runner.h"

@@ -47,6 +47,7 @@ include scripts/make/attest.mk
 include scripts/make/ledger.mk
 include scripts/make/keeper.mk
 include scripts/make/threads.mk
+include scripts/make/tcb.mk
 
 test:
 	@scripts/install-packages build test

@@ -8,7 +8,7 @@
 #include "bench/memory/remote.h"
 #include "bench/oltp/oltp.h"
 #include "bench/steps.h"
-#include "shell/progress.h"
+#include "console/progress.h"
 
 bool plan_has_server(const struct plan *plan)
 {

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "shell/progress.h"
+#include "console/progress.h"
 
 static bool as_lines;
 static unsigned done, expected;

@@ -5,6 +5,7 @@
 #include "arguments/keeper_flags.h"
 #include "cli/keeper.h"
 #include "client/local_server.h"
+#include "text/number_text.h"
 
 static int renew(const struct operation *operation, const struct command_line *line)
 {

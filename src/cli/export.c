@@ -4,11 +4,11 @@
 #include "cli/copy.h"
 #include "client/shell_word.h"
 #include "client/whole.h"
+#include "console/interrupt.h"
+#include "console/progress.h"
 #include "export/by_rows.h"
 #include "export/clean_copy.h"
 #include "host/disk.h"
-#include "shell/interrupt.h"
-#include "shell/progress.h"
 
 enum {
     PLAIN,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "shell/words.h"
+#include "text/words.h"
 
 void family_usage(const struct family *family, FILE *out)
 {

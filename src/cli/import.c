@@ -3,9 +3,9 @@
 
 #include "cli/import_flags.h"
 #include "cli/operation.h"
+#include "console/interrupt.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/interrupt.h"
-#include "shell/progress.h"
 
 struct import_run {
     const struct command_line *line;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/family.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 static const struct operation remove_operation;
 

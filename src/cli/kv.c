@@ -7,7 +7,7 @@
 #include "cli/family.h"
 #include "client/kv.h"
 #include "client/local_server.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 typedef ss_status kv_action(struct client *client, const char *key);
 

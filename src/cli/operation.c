@@ -1,34 +1,8 @@
 #include "cli/operation.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "client/local_server.h"
-
-int report_misuse(const struct syntax *syntax, const char *format, ...)
-{
-    char complaint[SS_MESSAGE_MAX];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(complaint, sizeof complaint, format, arguments);
-    va_end(arguments);
-    report("sqlshield: %s\nUsage: sqlshield %s\nAdd --help to see the options.", complaint, syntax->synopsis);
-    return EXIT_USAGE;
-}
-
-int run_operation(const struct operation *operation, char **argv)
-{
-    struct command_line line;
-    struct ss_error error;
-
-    if (parse_command_line(&operation->syntax, argv, &line, &error))
-        return report_misuse(&operation->syntax, "%s", error.message);
-    if (!line.wants_help)
-        return operation->run(&line);
-    print_syntax(stdout, &operation->syntax);
-    return 0;
-}
 
 static ss_status open_with(const char *target, const struct client_options *options, bool takes_url,
                            struct client **client)

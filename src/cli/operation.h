@@ -2,17 +2,12 @@
  * shell, whoever meets a failure prints it, once. */
 #pragma once
 
-#include "arguments/command_line.h"
+#include "arguments/dispatch.h"
 #include "client/maintenance.h"
 #include "common/exit_status.h"
+#include "console/report.h"
 #include "host/event_log.h"
 #include "link/url.h"
-#include "shell/state.h"
-
-struct operation {
-    struct syntax syntax;
-    int (*run)(const struct command_line *line); /* returns the exit status */
-};
 
 extern const struct operation adopt_operation, backup_operation, export_operation, import_operation,
     log_operation, proxy_operation, restore_operation, verify_operation;
@@ -21,11 +16,6 @@ extern const struct operation adopt_operation, backup_operation, export_operatio
     {                                                                                                        \
         "--new-passphrase-file", "FILE", "Read the new passphrase from the first line of FILE"               \
     }
-
-/* argv[0] is the operation's name. Returns the exit status. */
-int run_operation(const struct operation *operation, char **argv);
-/* Prints the complaint and the synopsis, and returns EXIT_USAGE. */
-int report_misuse(const struct syntax *syntax, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Opens a file that exists. */
 ss_status open_database(const char *target, enum purpose purpose, const struct key_source *key,

@@ -10,6 +10,7 @@
 #include "cli/family.h"
 #include "host/disk.h"
 #include "host/record.h"
+#include "text/display.h"
 
 enum {
     TOKEN_FILE_BYTES_MAX = 64 * 1024

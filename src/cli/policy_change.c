@@ -7,6 +7,7 @@
 #include "cli/policy.h"
 #include "host/byte_order_mark.h"
 #include "host/disk.h"
+#include "text/display.h"
 
 #define APPROVAL_LABEL "sqlshield-approval-1"
 

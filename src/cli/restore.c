@@ -6,6 +6,7 @@
 #include "cli/copy.h"
 #include "client/shell_word.h"
 #include "host/places.h"
+#include "text/number_text.h"
 
 enum {
     REPLACE,

@@ -11,7 +11,8 @@
 #include "cli/user.h"
 #include "client/keeper.h"
 #include "client/locked.h"
-#include "shell/words.h"
+#include "text/display.h"
+#include "text/words.h"
 
 enum {
     YES,

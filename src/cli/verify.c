@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "cli/operation.h"
-#include "shell/interrupt.h"
-#include "shell/progress.h"
+#include "console/interrupt.h"
+#include "console/progress.h"
+#include "text/display.h"
 
 /* Draws only when the percentage has changed. */
 static void show_progress(const struct verification *verification, uint64_t *shown)

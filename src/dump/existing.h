@@ -3,8 +3,8 @@
 #pragma once
 
 #include "dump/head.h"
-#include "dump/job.h"
-#include "import/import.h"
+#include "load/import.h"
+#include "load/job.h"
 
 #define EXISTING_OBJECTS "temp.sqlshield_existing"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "dump/staged.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
 
 #define CELLS STAGED "_cells"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "dump/head.h"
-#include "dump/job.h"
-#include "import/summary.h"
+#include "load/job.h"
+#include "load/summary.h"
 
 /* All zeroes is a fresh one. It may outlive a transaction and a client. */
 struct dump_filter {

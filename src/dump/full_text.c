@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "dump/tokens.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
+#include "text/tokens.h"
 
 int full_text_version(const char *definition)
 {

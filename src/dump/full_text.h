@@ -1,7 +1,7 @@
 /* full_text.h (untrusted): what the definition of a full-text table says about where its text is. */
 #pragma once
 
-#include "dump/job.h"
+#include "load/job.h"
 
 /* 3, 4 or 5; 0 for any other module. */
 int full_text_version(const char *definition);

@@ -1,7 +1,7 @@
 /* head.h (untrusted): what the first words of a statement say that it does, and to what. */
 #pragma once
 
-#include "dump/tokens.h"
+#include "text/tokens.h"
 
 enum verb {
     VERB_NONE, /* only space, comments and semicolons */

@@ -2,8 +2,8 @@
  * line. A failure stays in `lines`, and nothing is read after it. */
 #pragma once
 
-#include "import/lines.h"
-#include "shell/scanner.h"
+#include "load/lines.h"
+#include "text/scanner.h"
 
 struct script {
     struct lines lines;

@@ -2,8 +2,8 @@
  * dump had for it. The copies are temporary tables, which the enclave pages and encrypts. */
 #pragma once
 
-#include "dump/job.h"
-#include "import/summary.h"
+#include "load/job.h"
+#include "load/summary.h"
 
 /* Followed by a shadow table's suffix, the name of its copy. */
 #define STAGED_NAME "sqlshield_staged"

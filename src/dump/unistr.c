@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "dump/literal.h"
-#include "dump/tokens.h"
+#include "text/exact_literal.h"
+#include "text/tokens.h"
 
 enum {
     CODE_POINT_MAX = 0x10ffff

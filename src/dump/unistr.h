@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/cursor.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 /* Writes `sql` with a plain string for each such call, over what `expanded` held. False if it has none. A
  * call with an expression or a faulty escape is left for SQLite to refuse. */

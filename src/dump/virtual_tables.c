@@ -5,7 +5,7 @@
 #include "dump/full_text.h"
 #include "dump/head.h"
 #include "dump/staged.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
 
 #define WAITING_NAME "sqlshield_waiting"
 #define WAITING "temp." WAITING_NAME

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "dump/job.h"
-#include "import/summary.h"
+#include "load/job.h"
+#include "load/summary.h"
 
 void postpone_virtual_table(struct job *job, const char *definition);
 /* One that cannot be made fails the job, but leaves its ordinary tables and does not stop the others. */

@@ -1,9 +1,9 @@
 #include "export/by_rows.h"
 
 #include "common/rules_table.h"
-#include "dump/job.h"
+#include "console/interrupt.h"
 #include "import/plain_import.h"
-#include "shell/interrupt.h"
+#include "load/job.h"
 
 #define IMAGE_SCHEMA "sqlshield_image"
 

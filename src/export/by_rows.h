@@ -4,7 +4,7 @@
 #pragma once
 
 #include "client/whole.h"
-#include "import/input_file.h"
+#include "load/input_file.h"
 
 /* One snapshot of a schema, as the plain SQLite file `name`. Close it whatever the result. */
 ss_status fetch_image(struct client *client, const char *schema, const char *name, struct input_file *image,

@@ -8,7 +8,7 @@
 #include "client/whole.h"
 #include "common/rules_table.h"
 #include "dump/full_text.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
 
 #define CREATE_VIRTUAL "CREATE VIRTUAL TABLE " /* as SQLite stores it, whatever was typed */
 #define UNUSED_ROWID "-7046029254386353131"

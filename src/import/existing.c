@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "dump/existing.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
 
 #define SAME_NAME                                                                                            \
     "FROM sqlite_schema WHERE name = %Q COLLATE NOCASE AND (type = 'trigger') = (%Q = 'trigger')"

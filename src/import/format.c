@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "common/host_calls.h"
-#include "import/lines.h"
+#include "load/lines.h"
 #include "tabular/cell.h"
 
 #define MAGIC(bytes)                                                                                         \

@@ -1,7 +1,7 @@
 /* format.h (untrusted): tells what kind of file one is, by its first bytes and then by its name. */
 #pragma once
 
-#include "import/input_file.h"
+#include "load/input_file.h"
 
 enum format {
     FORMAT_UNKNOWN,

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "console/interrupt.h"
 #include "host/disk.h"
 #include "host/real_path.h"
-#include "shell/interrupt.h"
 
 enum {
     READ_VERSION_AT = 19,

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-#include "import/input_file.h"
 #include "import/spool_vfs.h"
+#include "load/input_file.h"
 
 struct plain_file {
     const char *name; /* as the user gave it */

@@ -1,8 +1,8 @@
 #include "import/plain_import.h"
 
+#include "console/progress.h"
 #include "import/schema.h"
 #include "import/sql_dump.h"
-#include "shell/progress.h"
 
 static ss_status transfer_file(struct import *import, const struct input_file *file, bool without_rows)
 {

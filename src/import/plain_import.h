@@ -1,7 +1,7 @@
 /* plain_import.h (untrusted): the importer of plain SQLite files, gzipped or not, from a path or a pipe. */
 #pragma once
 
-#include "import/import.h"
+#include "load/import.h"
 
 /* Foreign keys must be off. EXISTING_UPSERT counts as EXISTING_REFUSE. */
 ss_status import_plain_file(struct import *import, const struct input_file *file);

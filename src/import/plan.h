@@ -3,7 +3,7 @@
 #pragma once
 
 #include "import/format.h"
-#include "import/import.h"
+#include "load/import.h"
 #include "tabular/table.h"
 
 struct step {

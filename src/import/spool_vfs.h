@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "import/spool.h"
+#include "load/spool.h"
 
 struct spool_vfs {
     sqlite3_vfs base;

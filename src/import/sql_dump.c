@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
+#include "console/interrupt.h"
+#include "console/progress.h"
 #include "dump/filter.h"
 #include "dump/rules.h"
 #include "dump/script.h"
-#include "shell/interrupt.h"
-#include "shell/progress.h"
 
 enum {
     STATEMENTS_BETWEEN_PROGRESS = 64

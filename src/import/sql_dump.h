@@ -1,7 +1,7 @@
 /* sql_dump.h (untrusted): imports a file of SQL, such as .dump writes. */
 #pragma once
 
-#include "import/import.h"
+#include "load/import.h"
 
 /* Notes what the database has, which is what import->on_existing protects. The first import_sql_dump does
  * that too, so call this only if files of other formats may make tables before it. */

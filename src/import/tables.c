@@ -5,7 +5,7 @@
 
 #include "import/contentless_table.h"
 #include "import/existing.h"
-#include "import/module_call.h"
+#include "text/module_call.h"
 
 static bool appends(const struct transfer *transfer)
 {

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "shell/interrupt.h"
-#include "shell/progress.h"
+#include "console/interrupt.h"
+#include "console/progress.h"
 
 ss_status transfer_explain(struct transfer *transfer)
 {

@@ -2,9 +2,9 @@
  * the job's, and nothing is done after it. Formats are sqlite3_mprintf's. */
 #pragma once
 
-#include "dump/job.h"
-#include "import/import.h"
 #include "import/plain_file.h"
+#include "load/import.h"
+#include "load/job.h"
 
 struct transfer {
     const struct plain_file *source;

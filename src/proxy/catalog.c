@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#include "dump/literal.h"
+#include "text/exact_literal.h"
 
 /* An object's OID is its row in sqlite_schema, above PostgreSQL's own. Keys have no row there. */
 #define FIRST_OID "16384"

@@ -3,8 +3,8 @@
  * so it shows what the grants allow, and nothing is stored. The schema `main` is called `public`. */
 #pragma once
 
-#include "dump/tokens.h"
 #include "proxy/session.h"
+#include "text/tokens.h"
 
 struct pg_function {
     const char *name;

@@ -1,7 +1,7 @@
 /* command.h (untrusted): what a statement's first words say about it. */
 #pragma once
 
-#include "shell/display.h"
+#include "text/display.h"
 
 enum pg_verb {
     /* The server runs these. */

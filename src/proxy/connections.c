@@ -9,10 +9,10 @@
 
 #include <openssl/rand.h>
 
+#include "console/report.h"
 #include "host/thread.h"
 #include "link/clock.h"
 #include "proxy/greeting.h"
-#include "shell/state.h"
 
 enum {
     /* Beyond the limit on sessions, for logins and for cancels, which come on connections of their own. */

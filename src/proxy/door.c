@@ -9,7 +9,7 @@
 
 #include "host/disk.h"
 #include "link/network.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 #define FORMS                                                                                                \
     "--listen takes HOST:PORT on loopback, such as 127.0.0.1:5432, or /FOLDER:PORT for a Unix socket"

@@ -4,12 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "dump/literal.h"
 #include "host/record.h"
 #include "proxy/message.h"
 #include "proxy/moment.h"
 #include "proxy/numeric.h"
 #include "tabular/number.h"
+#include "text/exact_literal.h"
 
 static const char uuid_shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 

@@ -3,10 +3,10 @@
 
 #include <sqlite3.h>
 
-#include "dump/literal.h"
 #include "proxy/message.h"
 #include "proxy/session.h"
 #include "proxy/words.h"
+#include "text/exact_literal.h"
 
 void pg_write_tag(struct pg_session *session, const char *tag)
 {

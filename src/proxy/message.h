@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/cursor.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 enum {
     PG_SIZE_BYTES = 4,

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dump/literal.h"
 #include "proxy/message.h"
+#include "text/exact_literal.h"
 
 enum {
     GROUP_DIGITS = 4,

@@ -7,10 +7,10 @@
 
 #include "client/passphrase.h"
 #include "common/exit_status.h"
+#include "console/report.h"
 #include "host/disk.h"
 #include "host/process.h"
 #include "proxy/connections.h"
-#include "shell/state.h"
 
 enum {
     STOP_SECONDS = 10,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "proxy/fault.h"
-#include "shell/display.h"
-#include "shell/scanner.h"
+#include "text/display.h"
+#include "text/scanner.h"
 
 struct pg_query_text {
     char *sql;

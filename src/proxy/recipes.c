@@ -4,8 +4,8 @@
 
 #include <sqlite3.h>
 
-#include "dump/literal.h"
-#include "dump/tokens.h"
+#include "text/exact_literal.h"
+#include "text/tokens.h"
 
 #define NO_ROWS "SELECT NULL WHERE 0"
 /* JDBC leaves out the test of a name that was not given. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/cursor.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 /* False if the query, which a NUL follows, is none of them. The result is still to be translated. */
 bool pg_follow_recipe(struct text query, struct writer *sql);

@@ -7,8 +7,8 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
-#include "dump/literal.h"
 #include "host/record.h"
+#include "text/exact_literal.h"
 
 #define ITERATIONS_FIELD ",i=4096"
 #define PROOF_FIELD ",p="

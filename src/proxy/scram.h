@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proxy/fault.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 #define SCRAM_MECHANISM "SCRAM-SHA-256"
 

@@ -4,11 +4,11 @@
 
 #include <sqlite3.h>
 
-#include "dump/literal.h"
 #include "proxy/catalog.h"
 #include "proxy/decode.h"
 #include "proxy/recipes.h"
 #include "proxy/words.h"
+#include "text/exact_literal.h"
 
 enum {
     DEPTH_MAX = 32,

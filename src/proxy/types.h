@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/wire.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 /* A column has one of these, and each has one type. A parameter may have any type of its kind. */
 enum pg_kind {

@@ -1,7 +1,7 @@
 /* words.h (untrusted): ways to walk a statement's tokens. A list of words has one space between them. */
 #pragma once
 
-#include "dump/tokens.h"
+#include "text/tokens.h"
 
 /* The token is not quoted, and has any letter case. */
 bool pg_is_one_of(struct sql_token token, const char *words);

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "attest/attest.h"
+#include "console/report.h"
 #include "host/about.h"
 #include "host/backend.h"
-#include "shell/state.h"
 
 static bool report_first_failure(struct enclave_engine *engine, ss_status status, const char *text)
 {

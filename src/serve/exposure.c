@@ -2,9 +2,9 @@
 
 #include <openssl/evp.h>
 
+#include "console/report.h"
 #include "host/about.h"
 #include "host/home.h"
-#include "shell/state.h"
 
 #define KEY_FIX                                                                                              \
     "  Fix: on SGX hardware, make the database with `serve --owner PUBLIC_KEY`, which keeps every secret "   \

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "console/report.h"
 #include "host/about.h"
 #include "host/anchor_file.h"
 #include "host/disk.h"
 #include "host/key_files.h"
-#include "shell/state.h"
 
 static bool can_seal(void)
 {

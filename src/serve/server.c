@@ -7,6 +7,7 @@
 
 #include "channel/known_servers.h"
 #include "common/exit_status.h"
+#include "console/report.h"
 #include "host/disk.h"
 #include "host/process.h"
 #include "host/thread.h"
@@ -14,7 +15,7 @@
 #include "serve/endpoint.h"
 #include "serve/engine.h"
 #include "serve/exposure.h"
-#include "shell/state.h"
+#include "text/number_text.h"
 
 enum {
     SPARE_LINKS = LINKS_MAX - CONNECTIONS_MAX,

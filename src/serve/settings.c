@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "shell/words.h"
+#include "text/words.h"
 
 enum {
     SECOND = 1000,

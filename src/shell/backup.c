@@ -1,9 +1,9 @@
 #include "shell/backup.h"
 
-#include "dump/job.h"
+#include "console/interrupt.h"
 #include "export/by_rows.h"
 #include "host/event_log.h"
-#include "shell/interrupt.h"
+#include "load/job.h"
 
 struct request {
     const char *schema, *path;

@@ -4,10 +4,10 @@
 #include <sqlite3.h>
 #include <string.h>
 
-#include "dump/tokens.h"
 #include "shell/definition.h"
 #include "shell/result.h"
-#include "shell/words.h"
+#include "text/tokens.h"
+#include "text/words.h"
 
 enum {
     WORDS_MAX = 500

@@ -1,7 +1,7 @@
 /* column_names.h (untrusted): makes column names out of a file's header, as sqlite3's .import does. */
 #pragma once
 
-#include "shell/text_list.h"
+#include "text/text_list.h"
 
 /* The name that a header's field asks for: "?" if it is empty. */
 const char *wanted_name(const struct text_list *header, size_t index);

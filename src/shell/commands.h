@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shell/state.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 enum {
     BENCH_ARGUMENTS_MAX = 16

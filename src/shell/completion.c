@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dump/tokens.h"
 #include "shell/candidates.h"
 #include "shell/commands.h"
 #include "shell/mode.h"
+#include "text/tokens.h"
 
 #define SQL_QUOTES "\"'`["
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"

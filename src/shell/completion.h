@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/client.h"
-#include "shell/text_list.h"
+#include "text/text_list.h"
 
 struct completions {
     size_t start;           /* the offset from which a word replaces the text */

@@ -2,8 +2,8 @@
  * EOF. */
 #include "shell/csv_reader.h"
 
+#include "console/interrupt.h"
 #include "host/byte_order_mark.h"
-#include "shell/interrupt.h"
 #include "shell/state.h"
 
 static int next_byte(struct csv_reader *reader)

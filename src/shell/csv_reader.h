@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shell/source.h"
-#include "shell/text_list.h"
+#include "text/text_list.h"
 
 struct csv_reader {
     struct source source;

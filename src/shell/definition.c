@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "shell/words.h"
+#include "text/words.h"
 
 enum {
     LONG_STATEMENT = 79

@@ -1,6 +1,6 @@
 #include "shell/dump.h"
 
-#include "dump/dump.h"
+#include "shell/dump_schema.h"
 
 ss_status command_dump(struct shell *shell, char **arguments)
 {

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/spool.h"
+#include "console/interrupt.h"
+#include "load/spool.h"
 #include "shell/cell.h"
-#include "shell/interrupt.h"
-#include "shell/sql_literal.h"
+#include "text/sql_literal.h"
 
 enum {
     BLOCK_BYTES = 4 << 20,

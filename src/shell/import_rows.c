@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "shell/interrupt.h"
+#include "console/interrupt.h"
 
 /* After each refused row the rest of its batch is sent again, so batches stay small. */
 enum {

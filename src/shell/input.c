@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "console/interrupt.h"
 #include "shell/commands.h"
-#include "shell/interrupt.h"
 #include "shell/timer.h"
 
 enum {

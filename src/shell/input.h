@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shell/run_sql.h"
-#include "shell/scanner.h"
 #include "shell/source.h"
+#include "text/scanner.h"
 
 /* All zeroes but for `origin.kind` is a fresh one. */
 struct input {

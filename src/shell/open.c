@@ -10,10 +10,10 @@
 #include "arguments/login_flags.h"
 #include "client/local_server.h"
 #include "client/maintenance.h"
+#include "console/interrupt.h"
 #include "host/disk.h"
 #include "shell/banner.h"
 #include "shell/commands.h"
-#include "shell/interrupt.h"
 #include "shell/parameters.h"
 #include "shell/result.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/wire.h"
-#include "shell/display.h"
+#include "text/number_text.h"
 
 enum {
     SETTING_SIZE = 20, /* sqlite3 cuts separators and the text for NULL at the same length */
@@ -49,21 +49,8 @@ size_t name_width(const struct output *output, struct text name);
 
 void set_setting(char setting[SETTING_SIZE], const char *text);
 
-struct number_text {
-    char bytes[32];
-};
-
-/* Followed by a NUL. */
-struct text integer_text(int64_t integer, struct number_text *scratch);
 /* A value as CAST would spell it, or the text for NULL. A number is written into `scratch`. */
 struct text value_text(const struct output *output, const struct value *value, struct number_text *scratch);
-
-struct hex_text {
-    char text[2 * 32 + 1];
-};
-
-/* For ids and digests, of 32 bytes at most. */
-struct hex_text hex_text(const uint8_t *bytes, size_t size);
 
 /* For anything that comes from the database or from a file. */
 void output_data(const struct output *output, struct text text);

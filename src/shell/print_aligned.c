@@ -1,5 +1,5 @@
 /* print_aligned.c (untrusted): the box, table, markdown and column modes. Each is a grid in another frame. */
-#include "shell/colour.h"
+#include "console/colour.h"
 #include "shell/grid.h"
 #include "shell/mode.h"
 

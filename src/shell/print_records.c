@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "shell/colour.h"
+#include "console/colour.h"
 #include "shell/mode.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* print_sql.c (untrusted): the quote and insert modes, whose values can be read back as SQL. Rows stream. */
 #include "shell/definition.h"
 #include "shell/mode.h"
-#include "shell/sql_literal.h"
+#include "text/sql_literal.h"
 
 /* `scratch` keeps its memory from one value to the next. */
 static void print_literal(struct result *result, struct writer *scratch, const struct value *value,

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "client/local_server.h"
+#include "console/interrupt.h"
 #include "host/disk.h"
 #include "shell/commands.h"
-#include "shell/interrupt.h"
 
 static bool is_piped(const struct shell *shell)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/status.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 static const char for_archives[] = "unpack the archive with .shell, and use .import";
 static const char for_counters[] = "use .stats";

@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-#include "shell/interrupt.h"
+#include "console/interrupt.h"
 
 static void result_init(struct result *result, struct shell *shell)
 {

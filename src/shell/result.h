@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shell/state.h"
-#include "shell/text_list.h"
+#include "text/text_list.h"
 
 struct result {
     struct client *client;

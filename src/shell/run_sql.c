@@ -12,7 +12,7 @@
 #include "shell/mode.h"
 #include "shell/parameters.h"
 #include "shell/replacements.h"
-#include "shell/scanner.h"
+#include "text/scanner.h"
 
 enum {
     EXCERPT_SIZE = 78,

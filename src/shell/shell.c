@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "common/exit_status.h"
+#include "console/interrupt.h"
 #include "link/url.h"
 #include "shell/input.h"
-#include "shell/interrupt.h"
 #include "shell/mode.h"
 #include "shell/open.h"
 #include "shell/options.h"

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "shell/interrupt.h"
+#include "console/interrupt.h"
 #include "shell/state.h"
 
 ss_status source_open(struct source *source, const char *path)

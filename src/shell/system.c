@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "console/interrupt.h"
 #include "host/real_path.h"
 #include "shell/commands.h"
-#include "shell/interrupt.h"
 
 /* Keys and anchors must stay where they are when the folder changes. */
 static ss_status pin_folders(void)

@@ -9,12 +9,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "console/colour.h"
+#include "console/interrupt.h"
 #include "shell/banner.h"
-#include "shell/colour.h"
 #include "shell/completion.h"
 #include "shell/input.h"
-#include "shell/interrupt.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 enum {
     HISTORY_LINES = 1000,

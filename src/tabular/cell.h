@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "shell/display.h"
+#include "text/display.h"
 
 enum {
     COLUMNS_MAX = 2000, /* SQLite's limit */

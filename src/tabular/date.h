@@ -1,7 +1,7 @@
 /* date.h (untrusted): reads a date, perhaps with a time, and spells it as ISO 8601 does. */
 #pragma once
 
-#include "shell/display.h"
+#include "text/display.h"
 
 enum date_order {
     DAY_FIRST,

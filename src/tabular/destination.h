@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "dump/job.h"
-#include "import/import.h"
+#include "load/import.h"
+#include "load/job.h"
 #include "tabular/table.h"
 
 struct destination {

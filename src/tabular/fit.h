@@ -2,8 +2,8 @@
  * key. */
 #pragma once
 
-#include "dump/job.h"
-#include "import/summary.h"
+#include "load/job.h"
+#include "load/summary.h"
 #include "tabular/table.h"
 
 /* Sets each column's affinity, and what it holds. */

@@ -3,7 +3,7 @@
  * column as it was, or at its default. */
 #pragma once
 
-#include "dump/job.h"
+#include "load/job.h"
 #include "tabular/table.h"
 
 void write_insert(struct job *job, sqlite3_str *sql, const struct table *table);

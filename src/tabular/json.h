@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "import/lines.h"
+#include "load/lines.h"
 #include "tabular/cell.h"
 
 struct json {

@@ -1,7 +1,7 @@
 /* load.h (untrusted): the second reading of a table's sheets, which sends their rows to the database. */
 #pragma once
 
-#include "import/import.h"
+#include "load/import.h"
 #include "tabular/table.h"
 
 /* The table has been surveyed. Adds the paths of any rejects files to `rejects_made`. */

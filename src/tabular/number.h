@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/wire.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 /* Only what a number keeps whole: no plus sign, leading zero or digit that a double would lose. */
 bool read_exact_number(struct text text, char mark, struct value *number);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "shell/display.h"
+#include "text/display.h"
 
 enum wanted_type {
     WANTED_ANY,

@@ -2,7 +2,7 @@
  * cell is text; any other stray quote is a fault, since reading past it could join two rows unnoticed. */
 #pragma once
 
-#include "import/lines.h"
+#include "load/lines.h"
 #include "tabular/cell.h"
 
 struct dialect {

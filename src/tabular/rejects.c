@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "host/disk.h"
-#include "import/lines.h"
+#include "load/lines.h"
 
 enum {
     CAUSES_SHOWN = 10

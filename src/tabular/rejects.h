@@ -6,7 +6,7 @@
 #include <limits.h>
 
 #include "common/status.h"
-#include "import/summary.h"
+#include "load/summary.h"
 
 /* All zeroes but for the first three is a fresh one. */
 struct rejects {

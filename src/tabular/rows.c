@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/summary.h"
-#include "shell/progress.h"
+#include "console/progress.h"
+#include "load/summary.h"
 #include "tabular/header.h"
 
 enum {

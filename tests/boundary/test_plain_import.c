@@ -1,9 +1,9 @@
 /* What the command line cannot time or see of an import of a plain SQLite file. */
 #include <signal.h>
 
+#include "console/interrupt.h"
 #include "import/plain_file.h"
 #include "import/plain_import.h"
-#include "shell/interrupt.h"
 #include "support/sql.h"
 #include "support/temporary_home.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bench/timing.h"
-#include "dump/tokens.h"
+#include "text/tokens.h"
 #include "tui/feed/runner.h"
 
 #define ROWS_BYTES_MAX (256 * MIB)

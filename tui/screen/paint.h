@@ -2,7 +2,7 @@
  * the terminal, inside the place that was given, and in an ASCII locale only ASCII of the same width. */
 #pragma once
 
-#include "shell/display.h"
+#include "text/display.h"
 
 struct rect {
     int y, x, height, width;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/wire.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 struct words {
     char text[48];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/cursor.h"
-#include "shell/display.h"
+#include "text/display.h"
 
 enum {
     EDITOR_BYTES_MAX = 1 << 20

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/client.h"
-#include "shell/text_list.h"
+#include "text/text_list.h"
 
 struct rows {
     size_t columns, count;

@@ -7,7 +7,7 @@
 #include "bench/oltp/venue.h"
 #include "bench/scratch.h"
 #include "bench/steps.h"
-#include "shell/progress.h"
+#include "console/progress.h"
 
 enum {
     DATA_TO_WARM = 8

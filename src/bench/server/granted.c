@@ -8,8 +8,8 @@
 #include "bench/server/station.h"
 #include "bench/steps.h"
 #include "client/users.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/progress.h"
 
 #define TARGET_RATIO 0.97
 #define MEMBER "member"

@@ -10,12 +10,12 @@
 #include "bench/server/station.h"
 #include "bench/steps.h"
 #include "channel/identity.h"
+#include "console/progress.h"
 #include "host/disk.h"
 #include "host/home.h"
 #include "keeper/account.h"
 #include "keeper/host_key.h"
 #include "keeper/own_key.h"
-#include "shell/progress.h"
 
 #define KEPT_NAME "bench"
 #define TARGET_RATIO 0.7

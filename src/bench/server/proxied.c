@@ -9,8 +9,8 @@
 #include "bench/server/standing.h"
 #include "bench/server/station.h"
 #include "bench/steps.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/progress.h"
 
 #define TARGET_RATIO 0.5
 

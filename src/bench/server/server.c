@@ -9,8 +9,8 @@
 #include "bench/server/station.h"
 #include "bench/steps.h"
 #include "bench/suite.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/progress.h"
 
 enum {
     FULL_ROWS = 100000,

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "bench/steps.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/progress.h"
 
 const char *contender_name(const struct contender *contender)
 {

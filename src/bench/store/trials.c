@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "bench/file_engine.h"
-#include "shell/progress.h"
+#include "console/progress.h"
 
 /* SQL that fills t(id, body) with the ids `first` to `last`. Both are SQL, and so is `body`. */
 #define INSERT_ROWS(first, last, body)                                                                       \

@@ -6,7 +6,7 @@
 #include "bench/oltp/ports.h"
 #include "bench/scratch.h"
 #include "bench/steps.h"
-#include "shell/progress.h"
+#include "console/progress.h"
 
 #define WARM_BYTES_A_UNIT (256 * MIB)
 #define DISK_BYTES_A_UNIT (1400 * MIB) /* for the generated files, and for each database */

@@ -13,7 +13,7 @@
 
 #include "host/disk.h"
 #include "link/network.h"
-#include "shell/words.h"
+#include "text/words.h"
 
 #define ADVICE "run the suite under scripts/with-redis"
 

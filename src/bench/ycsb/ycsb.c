@@ -10,8 +10,8 @@
 #include "bench/ycsb/meter.h"
 #include "bench/ycsb/outcome.h"
 #include "common/serving.h"
+#include "console/progress.h"
 #include "host/disk.h"
-#include "shell/progress.h"
 
 #define METERED_ENGINES YCSB_SQL /* those before it */
 

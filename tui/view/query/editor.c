@@ -5,7 +5,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-#include "shell/scanner.h"
+#include "text/scanner.h"
 #include "tui/feed/runner.h"
 #include "tui/view/query/completions.h"
 #include "tui/view/query/panes.h"

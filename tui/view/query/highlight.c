@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <sqlite3.h>
 
-#include "dump/tokens.h"
+#include "text/tokens.h"
 #include "tui/view/query/panes.h"
 
 static enum ink ink_of(struct sql_token token, struct text rest)
