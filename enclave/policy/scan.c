@@ -69,7 +69,9 @@ struct name scan_name(struct scan *scan, const char *what)
 
     if (!scan->expected && scan->size < sizeof name.text && is_name(scan->token, scan->size))
         dequote(memcpy(name.text, scan->token, scan->size));
-    if (!scan->expected && (!*name.text || strlen(name.text) > NAME_BYTES_MAX))
+    if (!scan->expected && (scan->size >= sizeof name.text || strlen(name.text) > NAME_BYTES_MAX))
+        scan->expected = "a name of 255 bytes at most";
+    if (!scan->expected && !*name.text)
         scan->expected = what;
     scan_skip(scan);
     return name;

@@ -106,6 +106,8 @@ static void allow_builds(struct builds *builds, struct scan *scan)
         scan_hex(scan, "", builds->measurements[builds->count++], BUILD_BYTES,
                  "an MRENCLAVE of 64 hexadecimal digits, in quotes");
     while (builds->count < BUILDS_MAX && scan_takes(scan, ","));
+    if (scan_sees(scan, ","))
+        scan->expected = "at most 4 builds";
 }
 
 static void require_approvals(struct applying *applying, struct scan *scan)

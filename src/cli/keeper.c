@@ -47,7 +47,7 @@ static const struct operation locate_operation = {
                     "On a database's host: records where that keeper listens. A running server follows "
                     "it.\n",
                 .least_operands = 2,
-                .most_operands = 1 + KEEPER_URLS_MAX },
+                .most_operands = SIZE_MAX },
     .run = locate,
 };
 

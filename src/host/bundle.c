@@ -97,18 +97,20 @@ static ss_status pack_file(struct packer *packer, const char *name, const char *
     struct writer contents = { 0 };
     int file = open_regular(path, O_RDONLY);
     ss_status status = SS_OK;
+    bool is_too_large = false;
 
     if (file >= 0 && lock_whole(file, LOCK_SH) && read_whole(file, BUNDLE_BYTES_MAX, &contents)) {
         pack_string(packer, name, strlen(name));
         pack_string(packer, contents.bytes, contents.size);
         explicit_bzero(contents.bytes, contents.size);
         bundle_count_file(packer->report, name);
-    } else {
+        is_too_large = packer->bundle.size > BUNDLE_BYTES_MAX - TAG_BYTES - CHECKSUM_BYTES;
+    } else if (!(is_too_large = errno == EFBIG)) {
         status = disk_fail(packer->error, "read", path);
     }
     close_quietly(file);
     writer_free(&contents);
-    if (status == SS_OK && packer->bundle.size > BUNDLE_BYTES_MAX - TAG_BYTES - CHECKSUM_BYTES)
+    if (is_too_large)
         return ss_fail(packer->error, SS_HOST, "with %s, the home is more than a bundle's 1 GiB", path);
     return status;
 }
@@ -275,7 +277,7 @@ ss_status bundle_import(const char *path, const struct secret *passphrase, struc
     if (read_file(path, BUNDLE_BYTES_MAX, &bundle))
         status = unpack(path, &bundle, passphrase, report, error);
     else if (errno == EFBIG)
-        status = ss_fail(error, SS_INVALID, "%s is too large to be a bundle", path);
+        status = ss_fail(error, SS_INVALID, "%s is no bundle, which has 1 GiB at most", path);
     else
         status = disk_fail(error, "read", path);
     if (bundle.bytes)

@@ -181,6 +181,25 @@ def test_a_change_that_fails_changes_nothing(study, change, words):
     assert study.policy("--digest") == digest and study["ann"].ok(*study.at, "CALL total()") == "1\n"
 
 
+def test_limits(study):
+    def users(role, numbers):
+        return "".join(f"CREATE USER u{n} ROLE {role} KEY 'ed25519:{n:064x}';" for n in numbers)
+
+    def refusal(change):
+        return study["ann"].fails(ERROR, *study.approvals(change, "ann", "ben"))
+
+    study.apply(users("owner", range(4, 17)) + users("member", range(17, 1001)))
+    study.apply("SELECT 1 --".ljust(1 << 20, "x"))
+    digest = study.policy("--digest")
+    assert "1000 users" in refusal(users("member", [1001]))
+    assert "16 at most" in refusal("DROP USER u17;" + users("owner", [17]))
+    assert "from 2 to 16" in refusal("REQUIRE 17 APPROVALS")
+    assert "at most 4 builds" in refusal("ALLOW BUILD " + ", ".join(f"'{n:064x}'" for n in range(5)))
+    Path("change.sql").write_text("SELECT 1 --".ljust((1 << 20) + 1, "x"))
+    assert "at most 1 MiB" in study["ann"].fails(ERROR, "policy", "approve", *study.at, "change.sql")
+    assert study.policy("--digest") == digest
+
+
 def test_the_policy_says_all_that_is_in_force(study):
     text = study.policy()
     assert study.policy("--digest", name="cat") == f"sha256:{hashlib.sha256(text.encode()).hexdigest()}\n"
