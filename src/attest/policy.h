@@ -1,5 +1,5 @@
 /* policy.h (untrusted): which enclaves a client will talk to. Every rule that a policy has must hold.
- * docs/attestation.md specifies the file. */
+ * docs/sgx.md specifies the file. */
 #pragma once
 
 #include <stdio.h>

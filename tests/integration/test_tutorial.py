@@ -1,4 +1,5 @@
-"""Runs docs/tutorial.md as it is written, but for its ports."""
+"""Runs pages of the manual as they are written, but for their ports. The `sh` blocks of a page are one script,
+without those that start with `make`, and its `text` blocks are what that prints."""
 
 import os
 import re
@@ -6,13 +7,30 @@ import signal
 import subprocess
 from contextlib import suppress
 
+import pytest
 from etcd_cluster import reserve_port
 from support import BUILD, ROOT
 
+# With what each must also say on standard error.
+PAGES = {
+    "docs/getting-started.md": ["rolled back"],
+    "docs/tutorial.md": [
+        "GRANT SELECT ON patient",
+        "the database is locked",
+        "approval of 2 owners",
+        "rolled back",
+    ],
+}
 
-def test_the_tutorial_prints_what_it_says():
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```$", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S)
-    script, expected = ("".join(text for kind, text in blocks if kind == wanted) for wanted in ("sh", "text"))
+
+def blocks(page, kind):
+    found = re.findall(r"^```(\w*)\n(.*?)^```$", (ROOT / page).read_text(), re.M | re.S)
+    return [text for label, text in found if label == kind]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_prints_what_it_says(page):
+    script = "".join(block for block in blocks(page, "sh") if not block.startswith("make"))
     with (
         reserve_port() as server,
         reserve_port() as keeper,
@@ -33,6 +51,5 @@ def test_the_tutorial_prints_what_it_says():
                     os.killpg(shell.pid, signal.SIGKILL)
         out.seek(0), err.seek(0)
         remarks = err.read()
-        assert (status, out.read()) == (0, expected), remarks
-    for cause in "GRANT SELECT ON patient", "the database is locked", "approval of 2 owners", "rolled back":
-        assert cause in remarks
+        assert (status, out.read()) == (0, "".join(blocks(page, "text"))), remarks
+    assert [cause for cause in PAGES[page] if cause not in remarks] == []
