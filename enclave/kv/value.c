@@ -49,11 +49,13 @@ bool kv_write_value(struct kv *kv, struct kv_tools *tools, struct kv_entry *entr
     return is_sealed;
 }
 
-static bool open_record(struct kv_tools *tools, struct kv_entry *entry, uint8_t *record, uint8_t *value)
+static ss_status open_record(struct kv_tools *tools, struct kv_entry *entry, uint8_t *record, uint8_t *value)
 {
     if (entry->form == KV_BY_ENCLAVE) {
         memcpy(record + PADDING_BYTES, kv_inner_bytes(entry), sizeof(struct stamp));
-        return unseal_record(&tools->sealer, record, PADDING_BYTES, value, entry->size);
+        if (!unseal_record(&tools->sealer, record, PADDING_BYTES, value, entry->size))
+            return SS_VIOLATION;
+        return SS_OK;
     }
     return payload_open(&tools->cipher, (const struct payload_secret *)kv_inner_bytes(entry),
                         record + PAYLOAD_AT, value, entry->size);
@@ -73,7 +75,7 @@ ss_status kv_read_value(struct kv *kv, struct kv_tools *tools, struct kv_entry *
         return SS_NOMEM;
     copy_in(record + PAYLOAD_AT, kv_untrusted_payload(kv, entry), entry->size);
 
-    bool is_genuine = open_record(tools, entry, record, value);
+    ss_status status = open_record(tools, entry, record, value);
     writer_consume(&tools->scratch, 0);
-    return is_genuine ? SS_OK : SS_VIOLATION;
+    return status;
 }

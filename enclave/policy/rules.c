@@ -71,7 +71,10 @@ int rules_load(struct rules *rules, sqlite3 *db, bool has_table)
                 -1, &rows, NULL);
     while (!code && (code = sqlite3_step(rows)) == SQLITE_ROW)
         code = append_rule(rules, rows);
-    sqlite3_finalize(rows);
+
+    /* While the schema loads, a step that fails says only SQLITE_ERROR, and this says why. */
+    int cause = sqlite3_finalize(rows);
+    code = cause ? cause : code;
     if (code != SQLITE_DONE)
         rules_free(rules);
     rules->has_table = true;

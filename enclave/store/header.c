@@ -125,8 +125,9 @@ enum header_state header_parse(const uint8_t block[HEADER_BYTES], struct header 
     memset(header, 0, sizeof *header);
     if (memcmp(block, magic, sizeof magic) != 0)
         return HEADER_FOREIGN;
-    if (!digest_of(block, HEADER_DIGEST_AT, digest) ||
-        memcmp(digest, block + HEADER_DIGEST_AT, DIGEST_BYTES) != 0)
+    if (!digest_of(block, HEADER_DIGEST_AT, digest))
+        return HEADER_UNCHECKED;
+    if (memcmp(digest, block + HEADER_DIGEST_AT, DIGEST_BYTES) != 0)
         return HEADER_DAMAGED;
 
     header->version = read_u32(&reader);

@@ -55,6 +55,7 @@ enum header_state {
     HEADER_DAMAGED,
     HEADER_TOO_NEW,
     HEADER_WHOLE,
+    HEADER_UNCHECKED, /* for want of memory, which is no sign of damage */
 };
 
 /* Reads the clear part, for which nothing vouches yet. */

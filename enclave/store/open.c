@@ -98,8 +98,11 @@ ss_status read_headers(const struct store *store, struct header_pair *pair, stru
         return host_status(size, error);
     memset((uint8_t *)pair->blocks + size, 0, sizeof pair->blocks - (size_t)size);
     pair->cut_short = (size_t)size < sizeof pair->blocks;
-    for (int place = 0; place < 2; place++)
+    for (int place = 0; place < 2; place++) {
         pair->states[place] = header_parse(pair->blocks[place], &pair->headers[place]);
+        if (pair->states[place] == HEADER_UNCHECKED)
+            return store_no_memory(error);
+    }
     return SS_OK;
 }
 

@@ -106,7 +106,8 @@ static int run_import(struct import_run *run)
     struct ss_error *error = &run->import.error;
 
     if (read_import_flags(line, &run->plan, &run->import.on_existing, error))
-        return report_misuse(&import_operation.syntax, "%s", error->message);
+        return error->status == SS_NOMEM ? exit_status_of(report_error(error))
+                                         : report_misuse(&import_operation.syntax, "%s", error->message);
     interrupt_catch();
     if ((!is_url(run->database) && check_file_name(run->database, error)) ||
         plan_open(&run->plan, line->operands + 1, line->operand_count - 1, error))

@@ -133,10 +133,10 @@ static ss_status take_payload(struct client *client, struct reader *items, struc
     read_into(items, &secret, sizeof secret);
 
     ss_status status = client_end_reply(client, read_u8(items), items);
-    if (!status && !(status = client_await_payload(client, arrival, size)) &&
-        !payload_open(&client->kv.cipher, &secret, arrival->bytes->bytes, arrival->bytes->bytes, size))
-        status = report_payload(client);
-    return status;
+    if (status || (status = client_await_payload(client, arrival, size)))
+        return status;
+    status = payload_open(&client->kv.cipher, &secret, arrival->bytes->bytes, arrival->bytes->bytes, size);
+    return status == SS_VIOLATION ? report_payload(client) : status ? client_out_of_memory(client) : SS_OK;
 }
 
 static ss_status take_value(struct client *client, struct reader *items)

@@ -55,12 +55,14 @@ bool payload_seal(struct payload_cipher *cipher, struct payload_secret *secret, 
     return true;
 }
 
-bool payload_open(struct payload_cipher *cipher, const struct payload_secret *secret, const uint8_t *payload,
-                  uint8_t *value, size_t size)
+ss_status payload_open(struct payload_cipher *cipher, const struct payload_secret *secret,
+                       const uint8_t *payload, uint8_t *value, size_t size)
 {
     uint8_t digest[EVP_MAX_MD_SIZE];
 
-    return digest_payload(cipher, payload, size, digest) &&
-           CRYPTO_memcmp(digest, secret->tag, sizeof secret->tag) == 0 &&
-           apply_key(cipher, secret, payload, value, size);
+    if (!digest_payload(cipher, payload, size, digest))
+        return SS_NOMEM;
+    if (CRYPTO_memcmp(digest, secret->tag, sizeof secret->tag) != 0)
+        return SS_VIOLATION;
+    return apply_key(cipher, secret, payload, value, size) ? SS_OK : SS_NOMEM;
 }

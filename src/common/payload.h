@@ -10,6 +10,8 @@
 
 #include <openssl/types.h>
 
+#include "common/status.h"
+
 /* It opens one payload, and no other. */
 struct payload_secret {
     uint8_t key[32]; /* AES-256-CTR's, from a counter of zero */
@@ -36,6 +38,6 @@ void payload_cipher_free(struct payload_cipher *cipher);
 /* Takes the secret's key, which must be fresh, and sets its tag. */
 bool payload_seal(struct payload_cipher *cipher, struct payload_secret *secret, const uint8_t *value,
                   uint8_t *payload, size_t size);
-/* False unless it is the secret's payload. `value` may be the same bytes. */
-bool payload_open(struct payload_cipher *cipher, const struct payload_secret *secret, const uint8_t *payload,
-                  uint8_t *value, size_t size);
+/* SS_VIOLATION if it is not the secret's payload, or SS_NOMEM. `value` may be the same bytes. */
+ss_status payload_open(struct payload_cipher *cipher, const struct payload_secret *secret,
+                       const uint8_t *payload, uint8_t *value, size_t size);
