@@ -11,9 +11,10 @@ enum {
     KEPT_CAPACITY = 128 * 1024
 };
 
+/* An empty writer has no bytes, and C allows no arithmetic on NULL. */
 struct reader reader_of(const void *bytes, size_t size)
 {
-    return (struct reader){ .next = bytes, .left = size };
+    return (struct reader){ .next = bytes ? bytes : (const void *)"", .left = size };
 }
 
 const uint8_t *read_bytes(struct reader *reader, size_t size)
