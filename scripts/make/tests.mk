@@ -48,11 +48,13 @@ include scripts/make/ledger.mk
 include scripts/make/keeper.mk
 include scripts/make/threads.mk
 include scripts/make/tcb.mk
+include scripts/make/fuzz.mk
 
 test:
 	@scripts/install-packages build test
 	@$(MAKE) SGX_MODE= SANITIZE= BUILD=$(patsubst %/,%,$(dir $(REFERENCE))) $(REFERENCE)
-	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(SIMULATION_TESTS) $(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
+	@$(MAKE) SGX_MODE= BUILD=$(SOFTWARE_BUILD) $(UNIT_TESTS) $(SIMULATION_TESTS) $(FUZZ_REPLAYERS) \
+		$(IMAGES:%=$(SOFTWARE_BUILD)/%.image.o)
 	@$(MAKE) $(if $(SANITIZE),,all) run-tests
 
 run-tests: $(BOUNDARY_TESTS) $(TRANSPORT_TESTS) $(BACKEND_TEST_FILES) $(addprefix $(BUILD)/,sqlshield sqlshield-tampering)
@@ -68,4 +70,4 @@ lint:
 .PHONY: lint-objects
 lint-objects: $(filter-out $(BUILD)/host/deps/% $(BUILD)/trusted/deps/% %.image.o,$(HOST_OBJECTS) $(ENGINE_OBJECTS) \
 	$(BACKEND_OBJECTS) $(foreach image,$(IMAGES),$(IMAGE_OBJECTS_$(image)))) \
-	$(patsubst %.c,$(BUILD)/host/%.o,$(filter-out %_sgx.c,$(wildcard tests/*/*.c)))
+	$(patsubst %.c,$(BUILD)/host/%.o,$(filter-out %_sgx.c,$(wildcard tests/*/*.c tests/*/*/*.c)))

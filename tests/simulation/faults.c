@@ -3,7 +3,7 @@
 struct fault_record fault_record;
 static struct fault armed;
 
-static bool strikes(enum call call)
+static bool strikes(enum host_call call)
 {
     if (fault_record.struck)
         return armed.harm == LASTING_FAILURE && call == fault_record.victim;
@@ -27,7 +27,7 @@ void fault_arm(struct fault fault)
     host.fails = strikes;
 }
 
-void fault_arm_at(enum call call, enum harm harm)
+void fault_arm_at(enum host_call call, enum harm harm)
 {
     fault_arm((struct fault){ harm, 1, 1U << call });
 }

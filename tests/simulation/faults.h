@@ -23,7 +23,7 @@ struct fault {
 
 struct fault_record {
     bool struck;
-    enum call victim;
+    enum host_call victim;
     unsigned points; /* that were passed since it was armed */
     uint8_t trace[TRACE_MAX];
 };
@@ -37,5 +37,5 @@ static inline bool is_crash(enum harm harm)
 
 void fault_arm(struct fault fault);
 /* At the next call of one kind. */
-void fault_arm_at(enum call call, enum harm harm);
+void fault_arm_at(enum host_call call, enum harm harm);
 void fault_disarm(void);

@@ -31,7 +31,7 @@ void host_lose_power(void)
             memcpy(anchor->durable, anchor->cached, ANCHOR_BYTES);
 }
 
-bool host_allows(enum call call)
+bool host_allows(enum host_call call)
 {
     if (host.process->killed)
         return false;
@@ -43,12 +43,12 @@ unsigned host_count_changes(void)
 {
     unsigned count = 0;
 
-    for (enum call call = 0; call < CALL_READ; call++)
+    for (enum host_call call = 0; call < CALL_READ; call++)
         count += host.calls[call];
     return count;
 }
 
-void host_answer(enum call call, int64_t *result, uint8_t *bytes)
+void host_answer(enum host_call call, int64_t *result, uint8_t *bytes)
 {
     if (host.answers)
         host.answers(call, result, bytes);

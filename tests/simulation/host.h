@@ -10,7 +10,7 @@
 #include "simulation/disk.h"
 
 /* The moments at which the host can fail, or die. */
-enum call {
+enum host_call {
     CALL_WRITE_PAGE, /* a slot, or a block of the log; a write that fails may be done in part */
     CALL_WRITE_HEADER,
     CALL_RESHAPE, /* cutting a file short; making or removing a log */
@@ -55,8 +55,8 @@ struct host {
     uint64_t seed;
     enum loss loss;
     /* Both run outside the lock, and may run another process. The second may falsify an answer. */
-    bool (*fails)(enum call call);
-    void (*answers)(enum call call, int64_t *result, uint8_t *bytes);
+    bool (*fails)(enum host_call call);
+    void (*answers)(enum host_call call, int64_t *result, uint8_t *bytes);
 
     struct fake_anchor anchors[ANCHORS_MAX];
     struct handle handles[HANDLES_MAX];
@@ -76,7 +76,7 @@ void host_reset(uint64_t seed);
 /* Every process must be killed as well. */
 void host_lose_power(void);
 /* Counts a call, and says whether it succeeds. */
-bool host_allows(enum call call);
+bool host_allows(enum host_call call);
 /* The calls so far that change something. */
 unsigned host_count_changes(void);
-void host_answer(enum call call, int64_t *result, uint8_t *bytes);
+void host_answer(enum host_call call, int64_t *result, uint8_t *bytes);

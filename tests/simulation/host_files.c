@@ -157,7 +157,7 @@ static int64_t perform(struct handle *handle, enum file_call call, uint64_t argu
     }
 }
 
-static enum call kind_of(enum file_call call, uint64_t argument)
+static enum host_call kind_of(enum file_call call, uint64_t argument)
 {
     if (call == FILE_TRUNCATE || call == FILE_REMOVE_LOG || (call == FILE_OPEN_LOG && argument))
         return CALL_RESHAPE;
@@ -170,7 +170,7 @@ static enum call kind_of(enum file_call call, uint64_t argument)
 void ocall_file_call(int64_t file, uint32_t call, uint64_t argument, int64_t *result)
 {
     struct handle *handle = handle_at(file);
-    enum call kind = kind_of(call, argument);
+    enum host_call kind = kind_of(call, argument);
     bool never_fails = call == FILE_CLOSE || call == FILE_UNLOCK_READ || call == FILE_UNLOCK_WRITE ||
                        call == FILE_IS_WRITABLE;
 

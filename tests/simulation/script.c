@@ -55,7 +55,7 @@ static void bury_the_dead(enum harm harm)
 }
 
 /* One that must reopen keeps its snapshot until its next step, as an idle session would. */
-static void see_who_lives_on(struct user *user, enum call victim)
+static void see_who_lives_on(struct user *user, enum host_call victim)
 {
     const unsigned fatal_calls = 1U << CALL_WRITE_HEADER | 1U << CALL_SYNC | 1U << CALL_SYNC_FOLDER |
                                  1U << CALL_MOVE_ANCHOR | 1U << CALL_SYNC_ANCHOR | 1U << CALL_ANSWER_ANCHOR;
@@ -90,7 +90,7 @@ static bool take_steps_in_danger(step *const *steps, struct fault fault)
     return struck;
 }
 
-void kill_during(step *take, enum call call)
+void kill_during(step *take, enum host_call call)
 {
     assert_true(take_steps_in_danger((step *const[]){ take, NULL }, (struct fault){ KILL, 1, 1U << call }));
 }

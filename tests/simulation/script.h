@@ -24,7 +24,7 @@ struct script {
 bool run_script(const void *workload, const struct trial *trial);
 
 /* Kills the actor at the first call of that kind, which must come. */
-void kill_during(step *take, enum call call);
+void kill_during(step *take, enum host_call call);
 /* From the later power cut on. */
 void require_all_is_well(void);
 

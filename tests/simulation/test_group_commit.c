@@ -102,7 +102,7 @@ static void require_count_after_a_power_cut(uint64_t expected)
 }
 
 /* The sync has taken effect by now, so it covers nothing that is written while it is held. */
-static void hold_one_sync(enum call call, int64_t *result, uint8_t *bytes)
+static void hold_one_sync(enum host_call call, int64_t *result, uint8_t *bytes)
 {
     (void)result, (void)bytes;
     if (call != CALL_SYNC || !holds_a_sync)
@@ -137,7 +137,7 @@ TEST(commits_that_arrive_during_a_sync_share_the_next)
     require_count_after_a_power_cut(THREADS);
 }
 
-static bool fails_to_sync(enum call call)
+static bool fails_to_sync(enum host_call call)
 {
     return call == CALL_SYNC;
 }

@@ -37,7 +37,7 @@ static unsigned count_calls(void)
 {
     unsigned count = 0;
 
-    for (enum call call = 0; call < CALL_KINDS; call++)
+    for (enum host_call call = 0; call < CALL_KINDS; call++)
         count += host.calls[call];
     return count;
 }
@@ -143,7 +143,7 @@ TEST(an_empty_commit_does_not_hide_one_that_was_told)
 static void *(*during_a_sync)(void *unused);
 
 /* Another thread does that, and the sync ends when it has. */
-static void interrupt_syncs(enum call call, int64_t *result, uint8_t *bytes)
+static void interrupt_syncs(enum host_call call, int64_t *result, uint8_t *bytes)
 {
     pthread_t thread;
 

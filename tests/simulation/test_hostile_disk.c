@@ -282,7 +282,7 @@ TEST(a_backup_does_not_pass_for_the_database)
 
 static unsigned answers, false_answer, lie;
 
-static void lie_once(enum call call, int64_t *result, uint8_t *bytes)
+static void lie_once(enum host_call call, int64_t *result, uint8_t *bytes)
 {
     const int64_t numbers[] = { !*result, *result / 2, *result + PAGE_BYTES, INT64_MAX, HOST_MISSING };
 

@@ -123,7 +123,7 @@ TEST(rule_3_a_writer_first_wipes_out_a_header_that_was_never_anchored)
 
 TEST(rule_4_an_unanswered_move_is_sent_again_unchanged)
 {
-    for (enum call call = CALL_MOVE_ANCHOR; call <= CALL_ANSWER_ANCHOR; call++) {
+    for (enum host_call call = CALL_MOVE_ANCHOR; call <= CALL_ANSWER_ANCHOR; call++) {
         world_start(call);
         fault_arm_at(call, ONE_FAILURE);
         TAKE(commit_one_page);
@@ -135,7 +135,7 @@ TEST(rule_4_an_unanswered_move_is_sent_again_unchanged)
     }
 }
 
-static void leave_a_move_unanswered(step *take, enum call call)
+static void leave_a_move_unanswered(step *take, enum host_call call)
 {
     world_start(call);
     TAKE(commit_one_page);
@@ -151,7 +151,7 @@ static void leave_a_move_unanswered(step *take, enum call call)
 
 TEST(rule_4_the_record_of_a_move_that_is_never_answered_is_kept)
 {
-    for (enum call call = CALL_MOVE_ANCHOR; call <= CALL_ANSWER_ANCHOR; call++) {
+    for (enum host_call call = CALL_MOVE_ANCHOR; call <= CALL_ANSWER_ANCHOR; call++) {
         leave_a_move_unanswered(commit_one_page, call);
         leave_a_move_unanswered(vacuum, call);
     }

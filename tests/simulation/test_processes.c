@@ -25,7 +25,7 @@ static ss_status take_as(struct user *user, step *const *steps)
     return status;
 }
 
-static bool intrude(enum call call)
+static bool intrude(enum host_call call)
 {
     struct process *interrupted = host.process;
 

@@ -176,7 +176,7 @@ TEST(rule_7_normal_never_covers_a_change_of_keys)
 static unsigned answers_until_the_lie;
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the hook's type */
-static void claim_to_be_busy(enum call call, int64_t *result, uint8_t *bytes)
+static void claim_to_be_busy(enum host_call call, int64_t *result, uint8_t *bytes)
 {
     (void)bytes;
     if ((call == CALL_READ || call == CALL_SIZE) && answers_until_the_lie && --answers_until_the_lie == 0)
