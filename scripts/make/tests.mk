@@ -49,6 +49,9 @@ include scripts/make/keeper.mk
 include scripts/make/threads.mk
 include scripts/make/tcb.mk
 include scripts/make/fuzz.mk
+include scripts/make/allocation.mk
+include scripts/make/preloaded.mk
+include scripts/make/soak.mk
 
 test:
 	@scripts/install-packages build test
