@@ -13,6 +13,7 @@ from support import BUILD, ROOT
 
 # With what each must also say on standard error.
 PAGES = {
+    "README.md": [],
     "docs/getting-started.md": ["rolled back"],
     "docs/tutorial.md": [
         "GRANT SELECT ON patient",
@@ -31,6 +32,7 @@ def blocks(page, kind):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_prints_what_it_says(page):
     script = "".join(block for block in blocks(page, "sh") if not block.startswith("make"))
+    os.symlink(BUILD, "bin")
     with (
         reserve_port() as server,
         reserve_port() as keeper,
