@@ -31,10 +31,13 @@ ss_status write_free_list(struct store *store, struct page_ref *first, struct ss
 static ss_status walk(struct store *store, bool frees, struct ss_error *error)
 {
     _Alignas(8) uint8_t page[PAGE_BYTES];
+    uint64_t length = 0;
 
     for (struct page_ref ref = store->header.free_list; is_sealed(&ref);) {
         struct reader reader = reader_of(page, sizeof page);
-        ss_status status = belongs_in_a_file(&ref) ? store_get_page(store, &ref, page, error) : SS_VIOLATION;
+        /* A chain that is longer than the file has a loop, which a holder of the key could make. */
+        bool is_possible = belongs_in_a_file(&ref) && length++ < store->header.slot_count;
+        ss_status status = is_possible ? store_get_page(store, &ref, page, error) : SS_VIOLATION;
 
         if (status == SS_VIOLATION)
             raise_alarm(store,
