@@ -137,6 +137,7 @@ ss_status listen_failure(const struct url *url, int reason, struct ss_error *err
 /* -1 if there is none. */
 int listener_accept(struct hub *hub, struct listener *listener, struct sockaddr_storage *peer);
 void listener_close_socket(struct listener *listener);
+void listener_remove(struct hub *hub, struct listener *listener);
 void listeners_resume(struct hub *hub);
 /* Those that are newer than `kept`, which may be NULL. */
 void listeners_close(struct hub *hub, const struct listener *kept);

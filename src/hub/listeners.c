@@ -56,16 +56,22 @@ void listener_close_socket(struct listener *listener)
     close(listener->file);
 }
 
+void listener_remove(struct hub *hub, struct listener *listener)
+{
+    struct listener **place = &hub->listeners;
+
+    while (*place != listener)
+        place = &(*place)->next;
+    *place = listener->next;
+    hub_unwatch(hub, listener->file);
+    listener->carrier->close_listener(listener);
+    free(listener);
+}
+
 void listeners_close(struct hub *hub, const struct listener *kept)
 {
-    while (hub->listeners != kept) {
-        struct listener *listener = hub->listeners;
-
-        hub->listeners = listener->next;
-        hub_unwatch(hub, listener->file);
-        listener->carrier->close_listener(listener);
-        free(listener);
-    }
+    while (hub->listeners != kept)
+        listener_remove(hub, hub->listeners);
 }
 
 /* Without a file to give it, a connection stays in the queue and would wake the pump without end. */

@@ -3,6 +3,7 @@
 #include "hub/internal.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "link/network.h"
@@ -97,6 +98,17 @@ static uint8_t admit(struct hub *hub, struct rdma_endpoint *endpoint)
     return 0;
 }
 
+/* librdmacm requires that an id be destroyed once its device has gone. */
+static void give_up(struct hub *hub, struct listener *listener)
+{
+    char address[PEER_BYTES] = "";
+
+    network_describe(rdma_get_local_addr(listener->rdma), address);
+    fprintf(stderr, "warning: the device of rdma://%s was removed; restart the server once it is back\n",
+            address);
+    listener_remove(hub, listener);
+}
+
 static void rdma_carrier_accept(struct hub *hub, struct listener *listener)
 {
     struct rdma_cm_event *event;
@@ -107,8 +119,11 @@ static void rdma_carrier_accept(struct hub *hub, struct listener *listener)
     struct rdma_endpoint endpoint = { .id = event->id };
     bool is_request = event->event == RDMA_CM_EVENT_CONNECT_REQUEST;
     bool is_known = is_request && endpoint_meet(&endpoint, &event->param.conn);
+    bool has_lost_device = event->event == RDMA_CM_EVENT_DEVICE_REMOVAL && event->id == listener->rdma;
 
     rdma_ack_cm_event(event);
+    if (has_lost_device)
+        give_up(hub, listener);
     if (!is_request)
         return;
 
