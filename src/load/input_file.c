@@ -147,6 +147,10 @@ static ssize_t read_gzipped(struct input_stream *stream, void *bytes, size_t siz
             zlib->avail_in = (uInt)got;
         }
         int code = inflate(zlib, Z_NO_FLUSH);
+        if (code == Z_MEM_ERROR) { /* the window is allocated on first use */
+            ss_fail(error, SS_NOMEM, "out of memory");
+            return -1;
+        }
         if (code != Z_OK && code != Z_STREAM_END) {
             ss_fail(error, SS_INVALID, "%s is a damaged gzip file (%s); get it again", stream->file->name,
                     code == Z_BUF_ERROR ? "it ends early"

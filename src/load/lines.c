@@ -84,13 +84,19 @@ static void refill(struct lines *lines)
     lines->start = 0;
 }
 
+static ss_status refuse_encoding(const char *encoding, struct ss_error *error)
+{
+    if (errno == EINVAL)
+        return ss_fail(error, SS_INVALID, "there is no encoding %s; `iconv --list` names them", encoding);
+    return ss_fail(error, SS_HOST, "cannot convert from %s: %s", encoding, strerror(errno));
+}
+
 ss_status lines_open(struct lines *lines, const struct input_file *file, const char *encoding,
                      struct ss_error *error)
 {
     *lines = (struct lines){ .error = error, .stream = { .file = file } };
     if (encoding && (intptr_t)(lines->converter = iconv_open("UTF-8", encoding)) == -1)
-        return lines->status =
-                   ss_fail(error, SS_INVALID, "there is no encoding %s; `iconv --list` names them", encoding);
+        return lines->status = refuse_encoding(encoding, error);
     lines->encoding = encoding;
     refill(lines);
     lines->start = byte_order_mark_size(lines->text.bytes, lines->text.size);

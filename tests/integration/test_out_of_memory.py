@@ -4,6 +4,7 @@ A command does all that it does with memory to spare, or says why not and leaves
 that SEED=N picks. ROUNDS=N makes it N times as large: first an allocation for each chain of callers, and then all.
 """
 
+import gzip
 import itertools
 import os
 import random
@@ -72,8 +73,9 @@ def sweep(act, look, reset):
             reset()
             done, found = act({**HEAP, "SCARCE_FROM": str(point), "SCARCE_TO": str(last)}), look()
             has_succeeded = (done.returncode, done.stdout, found) == (0, spared.stdout, after)
+            blames_nothing = done.stderr and b"damaged" not in done.stderr
             if not has_succeeded and not (
-                done.returncode == ERROR and done.stderr and found in (before, after)
+                done.returncode == ERROR and blames_nothing and found in (before, after)
             ):
                 state = "old" if found == before else "new" if found == after else repr(found)
                 faults.append(
@@ -134,7 +136,10 @@ COMMANDS = {
     ),
     "parameters": (["site/a.db", ".parameter set :a 5", "SELECT :a + id FROM t"], look_at_nothing),
     "dump": (["site/a.db", ".dump"], look_at_nothing),
-    **{name: (["import", "site/a.db", name], look_at_database) for name in [*INPUTS, "plain.sqlite"]},
+    **{
+        name: (["import", "site/a.db", name], look_at_database)
+        for name in [*INPUTS, "plain.sqlite", "long.csv.gz"]
+    },
     "backup": (["backup", "site/a.db", "site/new"], look_at_backup),
     "restore": (["restore", "site/backup", "site/new"], look_at_new),
     "export": (["export", "site/a.db", "site/new", "--plain"], look_at_plain),
@@ -147,6 +152,7 @@ COMMANDS = {
 def inputs():
     for name, text in INPUTS.items():
         Path(name).write_text(text)
+    Path("long.csv.gz").write_bytes(gzip.compress(b"name\n" + 200 * (b"x" * 999 + b"\n")))
     with closing(sqlite3.connect("plain.sqlite")) as plain:
         plain.executescript(INPUTS["rows.sql"])
 
