@@ -267,7 +267,7 @@ ss_status get(const char *key)
     return caller_ask();
 }
 
-ss_status delete (const char *key)
+ss_status discard(const char *key)
 {
     write_text(caller_request(FRAME_KV_DELETE), key);
     return caller_ask();

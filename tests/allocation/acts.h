@@ -13,7 +13,7 @@ act open_in_memory, close_database, sql;
 act is_refused; /* SQL that the session may not run */
 act add_key, rotate_key, list_keys, add_member, list_users;
 act log_in_as_owner, log_in_as_member, read_backup, stop_server;
-act put, put_payload, get, delete; /* the text is both key and value */
+act put, put_payload, get, discard; /* the text is both key and value */
 /* Kills the process, and cuts the power. */
 act crash;
 

@@ -8,14 +8,8 @@
 #include "sqlshield_u.h"
 #include "support/testing.h"
 
-#define OPEN                                                                                                 \
-    {                                                                                                        \
-        open_to_write, DATABASE                                                                              \
-    }
-#define READ_ALL                                                                                             \
-    {                                                                                                        \
-        sql, "SELECT sum(n), sum(length(body)) FROM t"                                                       \
-    }
+#define OPEN STEP(open_to_write, DATABASE)
+#define READ_ALL STEP(sql, "SELECT sum(n), sum(length(body)) FROM t")
 #define LONG_KEY "a key and a value of more than the 56 bytes that stay in the enclave"
 
 TEST(creating)
@@ -85,18 +79,13 @@ TEST(starting_a_server_and_logging_in)
 }
 
 #define RULES                                                                                                \
-    { sql, "CREATE VIEW few AS SELECT id, n FROM t WHERE id < 4" }, { sql, "GRANT SELECT ON few TO mia" },   \
-        { sql, "GRANT SELECT (id), UPDATE (n) ON t TO mia" },                                                \
-        { sql, "CREATE PROCEDURE admit(body TEXT) BEGIN INSERT INTO t VALUES (NULL, 5, :body) RETURNING id;" \
-               " UPDATE t SET n = n - 5 WHERE id = 1; END" },                                                \
-    {                                                                                                        \
-        sql, "GRANT EXECUTE ON admit TO mia"                                                                 \
-    }
-#define SERVED                                                                                               \
-    { serve, DATABASE }, { log_in_as_owner, "" },                                                            \
-    {                                                                                                        \
-        add_member, "mia"                                                                                    \
-    }
+    STEP(sql, "CREATE VIEW few AS SELECT id, n FROM t WHERE id < 4"),                                        \
+        STEP(sql, "GRANT SELECT ON few TO mia"), STEP(sql, "GRANT SELECT (id), UPDATE (n) ON t TO mia"),     \
+        STEP(sql,                                                                                            \
+             "CREATE PROCEDURE admit(body TEXT) BEGIN INSERT INTO t VALUES (NULL, 5, :body) RETURNING id;"   \
+             " UPDATE t SET n = n - 5 WHERE id = 1; END"),                                                   \
+        STEP(sql, "GRANT EXECUTE ON admit TO mia")
+#define SERVED STEP(serve, DATABASE), STEP(log_in_as_owner, ""), STEP(add_member, "mia")
 
 TEST(granting)
 {
@@ -118,7 +107,7 @@ TEST(keys_and_values)
     try_scene(STEPS(SERVED),
               STEPS({ put, "short" }, { put, LONG_KEY }, { put, LONG_KEY }, { put_payload, "also " LONG_KEY },
                     { get, "short" }, { get, LONG_KEY }, { sql, "SELECT * FROM sqlshield_kv ORDER BY key" },
-                    { delete, "short" }, { get, "short" }));
+                    { discard, "short" }, { get, "short" }));
 }
 
 int main(int argc, char **argv)

@@ -17,4 +17,5 @@ struct step {
  * t(id, n, body) of more pages than its warm store. */
 void try_scene(const struct step *before, const struct step *steps);
 
+#define STEP(act, text) ((struct step){ act, text })
 #define STEPS(...) ((const struct step[]){ __VA_ARGS__, { 0 } })
