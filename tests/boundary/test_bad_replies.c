@@ -38,8 +38,9 @@ static struct client *client_of(const uint8_t *replies, size_t size, size_t piec
 {
     struct client *client = client_new();
 
-    player =
-        (struct player){ { play, ignore_cancel, NULL, stop_playing, NULL }, reader_of(replies, size), piece };
+    player = (struct player){ { .exchange = play, .set_cancelled = ignore_cancel, .close = stop_playing },
+                              reader_of(replies, size),
+                              piece };
     client->transport = &player.transport;
     client->url = (struct url_text){ "shm://recording" };
     client->server = (struct server_info){ .url = client->url.text, .message_bytes = 4096 };
