@@ -38,11 +38,17 @@ ss_status run_own(struct connection *connection, struct ss_error *error, const c
     return status;
 }
 
-/* SQLite looks at the schema's version before it calls a table missing, and keeps no snapshot for that. */
+/* SQLite looks at the schema's version before it calls a table missing, and keeps no snapshot for that. It
+ * does not say if it could not look, so the VFS is asked. */
 ss_status update_rules(struct connection *connection, struct ss_error *error)
 {
-    ss_status status = run_text(connection, 0, "SELECT 1 FROM main.sqlite_missing", error);
+    connection->vfs.failure.status = SS_OK;
 
+    ss_status status = run_text(connection, 0, "SELECT 1 FROM main.sqlite_missing", error);
+    if (connection->vfs.failure.status) {
+        *error = connection->vfs.failure;
+        return error->status;
+    }
     return status == SS_SQL && error->sqlite_code == SQLITE_ERROR ? SS_OK : status;
 }
 

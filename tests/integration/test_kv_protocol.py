@@ -14,6 +14,7 @@ from wire_client import (
     Purpose,
     Role,
     Status,
+    execute,
     fetch,
     frame,
     kv_delete,
@@ -236,6 +237,22 @@ def test_a_grant_and_a_revocation_hold_from_the_next_request(site, owner):
         owner.run("REVOKE SELECT ON sqlshield_kv FROM PUBLIC")
         assert_fails(mia.ask(kv_get("k")), Status.BUSY if in_transaction else Status.REFUSED)
     assert_fails(mia.ask(kv_get("k")), Status.REFUSED)
+
+
+def test_a_revoked_grant_does_not_return_when_the_rules_cannot_be_read(tmp_path):
+    with Site(tmp_path) as site:
+        site.enrol("mia", Role.MEMBER)
+        owner, mia = site.session(), site.session("mia")
+        owner.run("GRANT SELECT ON sqlshield_kv TO mia")
+        owner.ask(kv_put("k", b"secret")).checked()
+        mia.ask(kv_get("k")).checked()
+        owner.run("REVOKE SELECT ON sqlshield_kv FROM mia")
+        (tmp_path / "home/anchors").rename("anchors")
+        (tmp_path / "home/anchors").symlink_to("anchors")  # a loop, so the next commit fails the store
+        owner.send(execute(owner.prepare("CREATE TABLE t(x)")))
+        assert owner.has_ended()
+        assert_fails(mia.ask(kv_get("k")), Status.HOST)
+        site.server.kill()
 
 
 def test_a_put_is_judged_again_when_its_payload_has_come(site, owner):
