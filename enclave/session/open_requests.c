@@ -196,7 +196,8 @@ ss_status close_database(struct session *session, struct reader *request, struct
 {
     if (!reader_finished(request))
         return malformed(error);
-    session->commit_told = session->connection.vfs.commit_seen;
+    if (session->connection.vfs.commit_seen > session->commit_told)
+        session->commit_told = session->connection.vfs.commit_seen;
     session_disconnect(session);
 
     ss_status status = session_close_database(session, error);

@@ -12,6 +12,7 @@ from sites import Identity, assert_fails
 from support import ok
 from wire_client import Connection, Purpose, Request, Role, Status, add_user, frame, string, u32
 
+APPLY = 29
 OWNERS = ["ann", "ben", "cat"]
 START = """CREATE TABLE t(x); INSERT INTO t VALUES (1);
 CREATE PROCEDURE total() BEGIN SELECT sum(x) FROM t; END; GRANT EXECUTE ON total TO PUBLIC;"""
@@ -88,6 +89,18 @@ def test_it_opens_only_when_every_owner_has_claimed_the_same_lock(unclaimed):
     assert "It is locked" in cat.remarks(*unclaimed.claim("--lock", 2))
     slots = json.loads(ann.ok("key", "list", *unclaimed.at, "--json"))
     assert [slot["kind"] for slot in slots] == ["keeper", "recovery"]
+
+
+def test_a_change_that_is_acknowledged_just_before_a_close_outlives_a_kill(study):
+    change = "GRANT SELECT ON t TO ann;"
+    files = study.approvals(change, "ann", "ben")[-2:]
+    approvals = b"".join(bytes.fromhex(Path(file).read_text().split(":")[-1]) for file in files)
+    ann = study.session("ann", Purpose.MANAGE)
+    ann.send(frame(APPLY, string(change), approvals), frame(Request.CLOSE))
+    ann.receive().checked()
+    study.server.kill()
+    study.serve()
+    assert study.session("ann").value("SELECT x FROM t") == 1
 
 
 def test_it_needs_a_keeper():
