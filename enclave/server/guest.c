@@ -267,15 +267,18 @@ static bool answer_next(struct guest *guest)
     return answered;
 }
 
+/* True if the session has taken bytes, or refused a request that it has no memory for. */
 static bool feed(struct guest *guest)
 {
+    size_t owed = guest->session->output.size;
+
     receive(guest);
 
     size_t taken = session_take(guest->session, guest->ahead.bytes, guest->ahead.size, NULL);
     writer_consume(&guest->ahead, taken);
     if (taken && guest->visit.is_listed && !guest->session->is_parked)
         guest->since = guest->now;
-    return taken > 0;
+    return taken > 0 || guest->session->output.size > owed;
 }
 
 /* True if it stopped only to let others have the worker. */
@@ -299,7 +302,7 @@ static bool converse(struct guest *guest)
             return false;
         }
         if (!fed && !answered) {
-            if (guest->visit.parcel.entry || !session_has_request(session))
+            if (guest->visit.parcel.entry || !(guest->ahead.size || session_has_request(session)))
                 freight_receive(&guest->freight);
             return false;
         }
