@@ -27,12 +27,14 @@ static int check_certificate(X509_STORE_CTX *chain, void *context)
     struct keeper_link *link = context;
     const EVP_PKEY *key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(chain));
     uint8_t bytes[PUBLIC_KEY_BYTES], digest[DIGEST_BYTES];
+    bool is_usable = public_bytes_of(key, bytes),
+         is_digested = is_usable && digest_of(bytes, sizeof bytes, digest);
+    bool is_known = is_digested && memcmp(digest, link->fingerprint, sizeof digest) == 0;
 
-    link->met_impostor = !public_bytes_of(key, bytes) || !digest_of(bytes, sizeof bytes, digest) ||
-                         memcmp(digest, link->fingerprint, sizeof digest) != 0;
-    if (link->met_impostor)
+    link->met_impostor = is_digested ? !is_known : key && !is_usable; /* the rest is a want of memory */
+    if (!is_known)
         X509_STORE_CTX_set_error(chain, X509_V_ERR_CERT_REJECTED);
-    return !link->met_impostor;
+    return is_known;
 }
 
 static bool configure(SSL_CTX *context, struct keeper_link *link)
