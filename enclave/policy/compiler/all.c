@@ -31,8 +31,13 @@ int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt
 bool is_plain_equality(sqlite3_index_info *plan, int constraint, bool is_numeric)
 {
     const struct sqlite3_index_constraint *shown = &plan->aConstraint[constraint];
-    const Expr *test = ((HiddenIndexInfo *)(plan + 1))->pWC->a[shown->iTermOffset].pExpr;
+    const WhereClause *clause = ((HiddenIndexInfo *)(plan + 1))->pWC;
+    int term = shown->iTermOffset;
 
+    for (; term >= clause->nTerm; clause = clause->pOuter) /* a later SQLite counts on into those */
+        term -= clause->nTerm;
+
+    const Expr *test = clause->a[term].pExpr;
     if (test->op == TK_IN &&
         (!is_numeric || sqlite3ExprIsVector(test->pLeft) ||
          (ExprUseXSelect(test) && ExprHasProperty(test->x.pSelect->pEList->a[0].pExpr, EP_Collate))))
