@@ -2,7 +2,6 @@
 """Runs libFuzzer targets in turn, from the inputs in tests/fuzz/corpus and what earlier runs have found."""
 
 import argparse
-import codecs
 import re
 import subprocess
 import sys
@@ -14,7 +13,11 @@ CORPUS = Path(__file__).resolve().parent.parent / "tests/fuzz/corpus"
 def read_corpus(target: str) -> list[bytes]:
     """Each line that is not a comment is an input, with the escapes of a string in C."""
     lines = (CORPUS / f"{target}.txt").read_text().splitlines()
-    return [codecs.escape_decode(line.encode())[0] for line in lines if line and not line.startswith("#")]
+    return [
+        line.encode().decode("unicode_escape").encode("latin-1")
+        for line in lines
+        if line and not line.startswith("#")
+    ]
 
 
 def as_line(data: bytes) -> str:
