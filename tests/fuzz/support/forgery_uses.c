@@ -121,11 +121,12 @@ static ss_status write_and_checkpoint(void)
     return read_everything();
 }
 
+/* Each page that goes is kept for older snapshots, a hole too. */
 static ss_status shrink(void)
 {
     ss_status status = vme_begin_write(&view);
 
-    if (status || (status = vme_truncate(&view, 2 * PAGE_BYTES)))
+    if (status || is_large || (status = vme_truncate(&view, 2 * PAGE_BYTES)))
         return status;
     vme_shrink_at_commit(&view);
     return commit();
