@@ -24,8 +24,9 @@ void try_input(struct reader input)
     char *line = input_text(reader_of(read_bytes(&input, line_size + 1), line_size)), *rest = line;
     char *arguments[WORDS_MAX + 1] = { (char[]){ "import" }, (char[]){ "--dry-run" }, (char[]){ "new.db" } };
 
-    while (count < WORDS_MAX && rest)
+    do
         arguments[count++] = strsep(&rest, " ");
+    while (count < WORDS_MAX && rest);
     if (*line && *line != '.' && !strchr(line, '/') && strlen(line) < NAME_MAX) {
         sandbox_enter();
         sandbox_put(line, input);
