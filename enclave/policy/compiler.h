@@ -37,7 +37,7 @@ bool is_plain_equality(sqlite3_index_info *plan, int constraint, bool is_numeric
 
 /* 0 at the end of the text. */
 size_t token_size(const char *sql, bool *is_space);
-/* Removes a name's quotes, if it has any. */
+/* Removes a name's quotes, if it has any. One whose quotes do not close becomes empty. */
 void dequote(char *name);
 
 /* What changes(), total_changes() and last_insert_rowid() answer. */

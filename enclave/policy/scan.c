@@ -54,20 +54,17 @@ void scan_requires(struct scan *scan, const char *word)
         scan->expected = word;
 }
 
-static bool is_name(const char *token, size_t size)
+static bool begins_name(unsigned char first)
 {
-    unsigned char first = (unsigned char)*token;
-
-    if (first && strchr("\"'`[", first))
-        return size > 2 && token[size - 1] == (first == '[' ? ']' : *token);
-    return first == '_' || first >= 0x80 || ((first | 0x20) >= 'a' && (first | 0x20) <= 'z');
+    return (first && strchr("\"'`[_", first)) || first >= 0x80 ||
+           ((first | 0x20) >= 'a' && (first | 0x20) <= 'z');
 }
 
 struct name scan_name(struct scan *scan, const char *what)
 {
     struct name name = { "" };
 
-    if (!scan->expected && scan->size < sizeof name.text && is_name(scan->token, scan->size))
+    if (!scan->expected && scan->size < sizeof name.text && begins_name((unsigned char)*scan->token))
         dequote(memcpy(name.text, scan->token, scan->size));
     if (!scan->expected && (scan->size >= sizeof name.text || strlen(name.text) > NAME_BYTES_MAX))
         scan->expected = "a name of 255 bytes at most";

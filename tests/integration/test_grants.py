@@ -6,6 +6,7 @@ import random
 import pytest
 from policies import PEOPLE, SECRET, assert_denied, mia, notice, owner, refusal, shared_site  # noqa: F401
 from sites import Site, assert_fails
+from support import run
 from wire_client import Request, Role, Status, execute, fetch, frame, string
 
 MINE = "CREATE VIEW mine AS SELECT id, name, ssn FROM p WHERE doctor = current_user()"
@@ -315,3 +316,10 @@ def test_a_member_uses_the_shell_and_imports(site, owner, tmp_path):
     for command in ["export", *as_mia, "--plain", "out.db"], ["backup", *as_mia, "out.bak"]:
         assert site.run(*command).returncode == 4
     assert SECRET.encode() not in site.run(*as_mia, ".dump").stdout
+
+
+@pytest.mark.parametrize("name", ["'a''", '"a""', "`a``", "'''", "'a", "[a", "'", "''", "[]"])
+def test_a_name_that_is_empty_or_whose_quotes_do_not_close_is_a_syntax_error(name):
+    for start in "CALL", "GRANT SELECT ON", "GRANT SELECT ON t TO", "CREATE PROCEDURE", "DROP PROCEDURE":
+        done = run(":memory:", "CREATE TABLE t(x)", f"{start} {name}")
+        assert (done.returncode, b"syntax error: expected a" in done.stderr) == (1, True), done.stderr

@@ -54,9 +54,16 @@ size_t token_size(const char *sql, bool *is_space)
     return (size_t)size;
 }
 
+/* sqlite3Dequote looks for the closing quote past the end of the text. */
 void dequote(char *name)
 {
-    sqlite3Dequote(name);
+    int kind = 0;
+
+    sqlite3GetToken((const unsigned char *)name, &kind);
+    if (kind == TK_ILLEGAL)
+        *name = '\0';
+    else
+        sqlite3Dequote(name);
 }
 
 struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts *counts)
