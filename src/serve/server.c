@@ -1,5 +1,6 @@
 #include "serve/server.h"
 
+#include <malloc.h>
 #include <openssl/rand.h>
 #include <string.h>
 #include <time.h>
@@ -181,9 +182,20 @@ static ss_status start_and_run(struct server *server)
     return listen_everywhere(server, &error) ? report_error(&error) : run_hub(server);
 }
 
+/* Left to itself, glibc raises both thresholds to fit the largest block so far. The arena of each worker then
+ * keeps the most that it has ever held. */
+static void give_back_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 2 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 2 * MIB);
+}
+
 ss_status run_server(const char *database, const struct serve_settings *settings)
 {
     struct server server = { .settings = settings, .stop_signals = -1, .metrics_listener = -1 };
+
+    give_back_freed_memory();
+
     ss_status status = hand_over(database, settings, &server.handover);
 
     if (!status) {
