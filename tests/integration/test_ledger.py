@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from etcd_cluster import EtcdCluster
-from ledgers import CANCELLED, CONFLICT, INVALID, RECORD_MAX, Ledger, Load, fails, settings_for
+from ledgers import CANCELLED, CONFLICT, INVALID, RECORD_MAX, UNKNOWN, Ledger, Load, fails, settings_for
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,13 @@ def test_racing_swaps_have_one_winner(settings, ledger):
                     pool.submit((ledger, other)[n % 2].swap, name, revision, bytes([n])) for n in range(8)
                 ]
                 failures = [racer.exception() for racer in racers]
-                assert [failure.status for failure in failures if failure] == [CONFLICT] * 7
+                # A loser whose request was slow, and so was sent again, cannot tell that it lost.
+                losses = [
+                    (failure.status, "reply from etcd was lost" in str(failure))
+                    for failure in failures
+                    if failure
+                ]
+                assert len(losses) == 7 and set(losses) <= {(CONFLICT, False), (UNKNOWN, True)}
                 winner = failures.index(None)
                 revision = racers[winner].result()
                 assert ledger.read(name) == other.read(name) == (revision, bytes([winner]))

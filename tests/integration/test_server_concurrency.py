@@ -411,8 +411,13 @@ def under_load(site):
             rounds[place] += 1
 
     def await_progress(count=3):
-        goals = [each + count for each in rounds]
-        wait_until(lambda: any(task.done() for task in tasks) or all(map(int.__ge__, rounds, goals)))
+        """Each round has its own patience, so a slow machine does not fail it."""
+        starts = list(rounds)
+        for goal in range(1, count + 1):
+            wait_until(
+                lambda goal=goal: any(task.done() for task in tasks)
+                or min(map(int.__sub__, rounds, starts)) >= goal
+            )
 
     with ThreadPoolExecutor(len(rounds)) as pool:
         tasks = [pool.submit(keep_busy, place, patient(site)) for place in range(len(rounds))]
