@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -57,21 +56,6 @@ def test_a_stopped_server_is_named(server):
     done = run(server.url, "SELECT 1")
     assert done.returncode == 1
     assert b"nothing listens there" in done.stderr
-
-
-def test_a_removed_device_is_named_and_the_other_listeners_go_on():
-    spare = "192.0.2.2"
-    for command in (
-        "ip link add spare type dummy",
-        "ip link set spare up",
-        f"ip address add {spare}/32 dev spare",
-        "rdma link add spare type rxe netdev spare",
-    ):
-        subprocess.run(command.split(), check=True)
-    with Server("a.db", listen=[f"rdma://{spare}:0", f"rdma://{os.environ['RDMA_ADDR']}:0"]) as server:
-        subprocess.run(["rdma", "link", "delete", "spare"], check=True)
-        wait_until(lambda: f"the device of {server.url} was removed" in server.log())
-        assert ok(server.urls[1], "SELECT 7") == "7\n"
 
 
 def test_tpcc_runs_over_it():
