@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <openssl/crypto.h>
+
 #include "host/record.h"
 #include "keeper/ledger.h"
 
@@ -132,6 +134,7 @@ static void *serve_line(void *line)
     answer(tag, status, text, &error);
     free(text);
     free(line);
+    OPENSSL_thread_stop(); /* the process may end before this thread does */
     sem_post(&vacancies);
     return NULL;
 }
