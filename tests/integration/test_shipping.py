@@ -82,7 +82,9 @@ def test_the_tarball_depends_on_the_commit_alone_and_has_all_that_make_needs():
     assert refused.returncode and b"no git checkout" in refused.stderr
 
 
-@pytest.mark.skipif(SANITIZE or not shutil.which("dpkg-deb"), reason="packs an ordinary build, with dpkg")
+@pytest.mark.skipif(
+    bool(SANITIZE) or not shutil.which("dpkg-deb"), reason="packs an ordinary build, with dpkg"
+)
 @pytest.mark.usefixtures("strict_umask")
 def test_the_debian_package():
     package = make("deb", f"DISTDIR={Path.cwd()}", "DPKG_DEB_COMPRESSOR_TYPE=none").splitlines()[-1]
