@@ -60,7 +60,7 @@ static ss_status start(struct board *untrusted_board, const uint8_t *quote, size
     struct served *served = prepared();
 
     if (!served)
-        return SS_INVALID;
+        return is_running || !served_now() ? SS_INVALID : SS_NOMEM;
     house = (struct house){ .served = served,
                             .context = tls_context_create(),
                             .untrusted_board = untrusted_board };

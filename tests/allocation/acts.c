@@ -13,6 +13,7 @@ enum {
 static const struct secret owner_key = { SLOT_KEY_FILE, SECRET_KEY_BYTES, "the owner's" };
 static const struct secret spare_key = { SLOT_RECOVERY, SECRET_KEY_BYTES, "a spare" };
 static struct process process;
+const char *last_opened;
 
 static ss_status ask_plainly(enum frame_type type)
 {
@@ -41,6 +42,7 @@ static ss_status open_for(const char *path, enum purpose purpose)
     ss_status status = caller_begin_locally();
     struct writer *request = request_opening(FRAME_OPEN_FILE);
 
+    last_opened = path;
     write_text(request, path);
     write_u8(request, (uint8_t)purpose);
     write_secret(request, &owner_key);

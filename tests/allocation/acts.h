@@ -20,5 +20,7 @@ act crash;
 #define DATABASE "/data"
 #define BACKUP "/backup"
 
+extern const char *last_opened; /* a path */
+
 /* An empty disk, and no process. */
 void start_machine(void);

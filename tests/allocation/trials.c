@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,7 +107,8 @@ static void run_trial(const struct step *steps)
     if (status)
         sql("ROLLBACK");
 
-    bool has_last_word = status && !sql("SELECT * FROM t LIMIT 1") && !sql(LAST_WORD);
+    bool has_last_word =
+        status && strcmp(last_opened, DATABASE) == 0 && !sql("SELECT * FROM t LIMIT 1") && !sql(LAST_WORD);
     require_no_alarm();
 
     uint64_t state = state_after_a_crash();
