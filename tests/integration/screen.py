@@ -51,12 +51,22 @@ class Screen:
         return self.tmux("capture-pane", "-p", *flags)
 
     def wait(self, condition):
-        """The first screen that meets it."""
+        """The first screen that meets it. That may be half drawn, so it is read again once it is whole."""
         deadline = time.monotonic() + PATIENCE
         while not condition(text := self.text()):
             assert time.monotonic() < deadline, f"the screen stayed so:\n{text}"
             time.sleep(0.03)
-        return text
+        while self.may_be_drawing() and time.monotonic() < deadline:
+            time.sleep(0.002)
+        whole = self.text()
+        return whole if condition(whole) else text
+
+    def may_be_drawing(self):
+        """The main thread draws, and sleeps between two frames."""
+        try:
+            return self.state() in "RD"
+        except (OSError, ValueError):  # it has ended, or has yet to start
+            return False
 
     def see(self, *texts):
         return self.wait(lambda screen: all(text in screen for text in texts))
@@ -97,6 +107,9 @@ class Screen:
 
     def pid(self):
         return int(Path("pid").read_text())
+
+    def state(self):
+        return Path(f"/proc/{self.pid()}/stat").read_text().split()[2]
 
     def status(self):
         """Once it has ended, and has left the terminal as it found it."""

@@ -124,7 +124,7 @@ def test_a_signal_leaves_the_terminal_and_the_database_sound(number):
 def test_it_gives_the_terminal_back_while_suspended():
     with opened() as screen:
         screen.press("C-z")
-        screen.wait(lambda _: Path(f"/proc/{screen.pid()}/stat").read_text().split()[2] == "T")
+        screen.wait(lambda _: screen.state() == "T")
         screen.lose("Schema")
         os.kill(screen.pid(), signal.SIGCONT)
         screen.see("Schema")
