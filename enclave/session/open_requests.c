@@ -196,8 +196,7 @@ ss_status close_database(struct session *session, struct reader *request, struct
 {
     if (!reader_finished(request))
         return malformed(error);
-    if (session->connection.vfs.commit_seen > session->commit_told)
-        session->commit_told = session->connection.vfs.commit_seen;
+    hold_replies_for(session, &session->connection);
     session_disconnect(session);
 
     ss_status status = session_close_database(session, error);

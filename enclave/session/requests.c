@@ -226,6 +226,12 @@ static void explain_stop(const struct ss_error *stop, struct ss_error *error)
     error->sqlite_code = interruption.sqlite_code;
 }
 
+void hold_replies_for(struct session *session, const struct connection *connection)
+{
+    if (session->visit && connection->vfs.commit_seen > session->commit_told)
+        session->commit_told = connection->vfs.commit_seen;
+}
+
 /* The turn lasts as long as the write transaction. */
 static void note_visit(struct session *session, ss_status status, struct ss_error *error)
 {
@@ -234,8 +240,8 @@ static void note_visit(struct session *session, ss_status status, struct ss_erro
     if (status == SS_CANCELLED && session->stop.status)
         explain_stop(&session->stop, error);
     session->stop.status = SS_OK;
-    if (connection->db && !session->database->defers && connection->vfs.commit_seen > session->commit_told)
-        session->commit_told = connection->vfs.commit_seen;
+    if (connection->db && !session->database->defers)
+        hold_replies_for(session, connection);
     if (session->visit->waiter.turn && !session->is_parked &&
         !(connection->db && sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE))
         turn_leave(&session->visit->waiter);

@@ -74,8 +74,7 @@ void close_own_connection(struct session *session, struct connection *connection
 
     if (!connection)
         return;
-    if (session->visit && connection->vfs.commit_seen > session->commit_told)
-        session->commit_told = connection->vfs.commit_seen;
+    hold_replies_for(session, connection);
     settle_rules(session, connection, &kept_by_the_store);
     connection_close(connection);
     heap_free(connection);
@@ -108,8 +107,7 @@ ss_status settle_rules(struct session *session, struct connection *connection, s
 
     if (!policy->has_changed || sqlite3_txn_state(connection->db, "main") == SQLITE_TXN_WRITE)
         return SS_OK;
-    if (session->visit && commit > session->commit_told)
-        session->commit_told = commit;
+    hold_replies_for(session, connection);
     if (session->visit && policy->has_revoked && commit > session->visit->served->revoked_at)
         session->visit->served->revoked_at = commit;
     policy->has_changed = policy->has_revoked = false;

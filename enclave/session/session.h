@@ -94,6 +94,8 @@ ss_status explain_unclaimed(struct ss_error *error);
 bool keep_item(struct writer *output, size_t start);
 /* NULL writes nothing. */
 void write_notice(struct writer *output, const char *notice);
+/* A server's replies wait until the last commit that `connection` has seen is anchored. */
+void hold_replies_for(struct session *session, const struct connection *connection);
 /* For a request that has done nothing yet. It is parked if it must wait for the turn, and may. */
 ss_status session_take_turn(struct session *session, struct turn *turn, struct ss_error *error);
 

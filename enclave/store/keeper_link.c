@@ -21,20 +21,25 @@ static ss_status no_memory(struct ss_error *error)
     return ss_fail(error, SS_NOMEM, "out of trusted memory for TLS: raise --heap-size");
 }
 
-/* Only its key counts. That the peer holds it is for TLS to prove. */
-static int check_certificate(X509_STORE_CTX *chain, void *context)
+/* False for another key, and also if memory runs out. */
+static bool is_keepers_key(const EVP_PKEY *key, struct keeper_link *link)
 {
-    struct keeper_link *link = context;
-    const EVP_PKEY *key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(chain));
     uint8_t bytes[PUBLIC_KEY_BYTES], digest[DIGEST_BYTES];
-    bool is_usable = public_bytes_of(key, bytes),
-         is_digested = is_usable && digest_of(bytes, sizeof bytes, digest);
-    bool is_known = is_digested && memcmp(digest, link->fingerprint, sizeof digest) == 0;
 
-    link->met_impostor = is_digested ? !is_known : key && !is_usable; /* the rest is a want of memory */
-    if (!is_known)
-        X509_STORE_CTX_set_error(chain, X509_V_ERR_CERT_REJECTED);
-    return is_known;
+    link->met_impostor = key && EVP_PKEY_get_id(key) != EVP_PKEY_ED25519;
+    if (!public_bytes_of(key, bytes) || !digest_of(bytes, sizeof bytes, digest))
+        return false;
+    link->met_impostor = memcmp(digest, link->fingerprint, sizeof digest) != 0;
+    return !link->met_impostor;
+}
+
+/* Only its key counts. That the peer holds it is for TLS to prove. */
+static int check_certificate(X509_STORE_CTX *chain, void *link)
+{
+    if (is_keepers_key(X509_get0_pubkey(X509_STORE_CTX_get0_cert(chain)), link))
+        return 1;
+    X509_STORE_CTX_set_error(chain, X509_V_ERR_CERT_REJECTED);
+    return 0;
 }
 
 static bool configure(SSL_CTX *context, struct keeper_link *link)
@@ -61,8 +66,7 @@ static bool start_tls(struct keeper_link *link)
     return SSL_get_rbio(link->tls) && SSL_get_wbio(link->tls);
 }
 
-/* After a TLS call that did not succeed: sends what TLS has written, and waits for the bytes that it needs.
- */
+/* After a TLS call that did not succeed: sends what TLS has written, and waits for what it needs. */
 static ss_status trade_bytes(struct keeper_link *link, int result, struct ss_error *error)
 {
     _Alignas(8) uint8_t received[BYTES_A_CALL];
