@@ -2,9 +2,8 @@
 
 THREADED_PROGRAMS := $(TRANSPORT_TESTS) $(addprefix $(BUILD)/tests/,simulation/test_held_threads \
 	simulation/test_group_commit boundary/test_hostile_host boundary/test_hostile_board)
-THREADED_SCRIPTS := $(patsubst %,tests/integration/test_server_%.py,concurrency bank) tests/integration/test_keeper_outages.py \
-	$(patsubst %,tests/integration/test_tui_%.py,query views) tests/integration/test_ledger.py \
-	tests/integration/test_kv_protocol.py
+THREADED_SCRIPTS := $(patsubst %,tests/integration/test_server_%.py,concurrency limits upkeep bank) \
+	$(patsubst %,tests/integration/test_%.py,keeper_outages tui_query tui_views ledger kv_protocol)
 
 .PHONY: test-threads run-threaded-tests
 test-threads:
