@@ -31,10 +31,19 @@ struct credential read_credential(struct reader *request)
     return credential;
 }
 
+static bool is_password(struct credential credential)
+{
+    return credential.kind == CREDENTIAL_PASSWORD && credential.size && credential.size <= PASSWORD_BYTES_MAX;
+}
+
+static ss_status no_memory(struct ss_error *error)
+{
+    return ss_fail(error, SS_NOMEM, "out of trusted memory for a password: raise --heap-size");
+}
+
 static bool hash_password(const struct user *user, struct credential password, uint8_t hash[PUBLIC_KEY_BYTES])
 {
-    return password.size && password.size <= PASSWORD_BYTES_MAX &&
-           PKCS5_PBKDF2_HMAC((const char *)password.bytes, (int)password.size, user->salt, sizeof user->salt,
+    return PKCS5_PBKDF2_HMAC((const char *)password.bytes, (int)password.size, user->salt, sizeof user->salt,
                              (int)user->rounds, EVP_sha256(), PUBLIC_KEY_BYTES, hash) == 1;
 }
 
@@ -52,22 +61,26 @@ ss_status user_create(struct user *user, const char *name, enum role role, struc
         memcpy(user->verifier, credential.bytes, PUBLIC_KEY_BYTES);
         return SS_OK;
     }
+    if (!is_password(credential))
+        return ss_fail(error, SS_INVALID, "a user needs a public key, or a password of 1 to %d bytes",
+                       PASSWORD_BYTES_MAX);
     user->rounds = PASSWORD_ROUNDS;
-    if (credential.kind == CREDENTIAL_PASSWORD && random_bytes(user->salt, sizeof user->salt) &&
-        hash_password(user, credential, user->verifier))
-        return SS_OK;
-    return ss_fail(error, SS_INVALID, "a user needs a public key, or a password of 1 to %d bytes",
-                   PASSWORD_BYTES_MAX);
+    return random_bytes(user->salt, sizeof user->salt) && hash_password(user, credential, user->verifier)
+               ? SS_OK
+               : no_memory(error);
 }
 
-bool user_has_password(const struct user *user, struct credential password)
+ss_status user_check_password(const struct user *user, struct credential password, struct ss_error *error)
 {
     static const struct user nobody = { .rounds = PASSWORD_ROUNDS };
     bool has_one = user && user->kind == CREDENTIAL_PASSWORD;
     uint8_t hash[PUBLIC_KEY_BYTES];
 
-    return hash_password(has_one ? user : &nobody, password, hash) && has_one &&
-           CRYPTO_memcmp(hash, user->verifier, sizeof hash) == 0;
+    if (!is_password(password))
+        return SS_REFUSED;
+    if (!hash_password(has_one ? user : &nobody, password, hash))
+        return no_memory(error);
+    return has_one && CRYPTO_memcmp(hash, user->verifier, sizeof hash) == 0 ? SS_OK : SS_REFUSED;
 }
 
 void write_user(struct writer *writer, const struct user *user)

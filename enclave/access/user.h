@@ -33,8 +33,9 @@ struct credential read_credential(struct reader *request);
 /* Checks each part, and says which is wrong. */
 ss_status user_create(struct user *user, const char *name, enum role role, struct credential credential,
                       struct ss_error *error);
-/* Takes as long for NULL, or a user who has a key, as for one with a password. */
-bool user_has_password(const struct user *user, struct credential password);
+/* SS_REFUSED, with no message, if it is not theirs. Takes as long for NULL, or a user who has a key, as for
+ * one with a password. */
+ss_status user_check_password(const struct user *user, struct credential password, struct ss_error *error);
 
 /* As they are stored. */
 void write_user(struct writer *writer, const struct user *user);

@@ -207,9 +207,12 @@ size_t tls_send(struct tls *tls, const uint8_t *bytes, size_t size)
     return sent;
 }
 
-bool tls_client_key(const struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES])
+bool tls_client_key(struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES])
 {
     const X509 *certificate = SSL_get0_peer_certificate(tls->ssl);
+    const EVP_PKEY *shown = certificate ? X509_get0_pubkey(certificate) : NULL;
+    bool has_key = public_bytes_of(shown, key);
 
-    return certificate && public_bytes_of(X509_get0_pubkey(certificate), key);
+    tls->failed |= !has_key && shown && EVP_PKEY_get_id(shown) == EVP_PKEY_ED25519;
+    return has_key;
 }

@@ -40,5 +40,6 @@ void tls_pass_payload(struct tls *tls);
 /* After the host has written so many bytes. */
 void tls_take_back_replies(struct tls *tls, size_t size);
 
-/* After the handshake, in which the client has proved that it holds the key, if it has one. */
-bool tls_client_key(const struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES]);
+/* After the handshake, in which the client has proved that it holds the key, if it has one. Sets `failed` if
+ * memory runs out. */
+bool tls_client_key(struct tls *tls, uint8_t key[PUBLIC_KEY_BYTES]);

@@ -13,24 +13,22 @@ struct claimant {
     struct credential credential;
 };
 
-/* NULL unless the credential proves a user. */
-static const struct user *recognise(const struct visit *visit, const struct roster *roster,
-                                    const struct claimant *claimant)
+/* SS_REFUSED, with no message, unless the credential proves that it is `*user`. */
+static ss_status recognise(const struct visit *visit, const struct roster *roster,
+                           const struct claimant *claimant, const struct user **user, struct ss_error *error)
 {
     static const struct user holder_of_a_recovery_key = { .role = ROLE_NONE };
     const struct user *named = roster_find(roster, claimant->name);
     struct credential credential = claimant->credential;
 
     if (credential.kind == CREDENTIAL_PASSWORD)
-        return user_has_password(named, credential) ? named : NULL;
-    if (credential.kind == CREDENTIAL_RECOVERY_KEY)
-        return credential.size == SECRET_KEY_BYTES &&
-                       vme_has_recovery_key(visit->served->database->file, credential.bytes)
-                   ? &holder_of_a_recovery_key
-                   : NULL;
-
-    const struct user *holder = visit->has_key ? roster_find_key(roster, visit->key) : NULL;
-    return credential.kind == CREDENTIAL_KEY && (!*claimant->name || holder == named) ? holder : NULL;
+        return user_check_password(*user = named, credential, error);
+    if (credential.kind == CREDENTIAL_RECOVERY_KEY && credential.size == SECRET_KEY_BYTES) {
+        *user = &holder_of_a_recovery_key;
+        return vme_check_recovery_key(visit->served->database->file, credential.bytes, error);
+    }
+    *user = credential.kind == CREDENTIAL_KEY && visit->has_key ? roster_find_key(roster, visit->key) : NULL;
+    return *user && (!*claimant->name || *user == named) ? SS_OK : SS_REFUSED;
 }
 
 static ss_status refuse(enum credential_kind kind, struct ss_error *error)
@@ -51,17 +49,17 @@ static ss_status authenticate(struct visit *visit, const struct claimant *claima
         uint64_t changes = visit->served->roster_changes;
         struct roster roster;
         ss_status status = roster_read(visit->served->database, &roster, error);
-        const struct user *user = status ? NULL : recognise(visit, &roster, claimant);
+        const struct user *user = NULL;
 
-        if (user) {
+        if (!status && (status = recognise(visit, &roster, claimant, &user, error)) == SS_REFUSED)
+            refuse(claimant->credential.kind, error);
+        if (!status) {
             memcpy(visit->user, user->name, sizeof visit->user);
             visit->role = user->role;
             visit->since = host_clock();
         }
         roster_wipe(&roster);
-        if (!user)
-            return status ? status : refuse(claimant->credential.kind, error);
-        if ((status = visit_begin(visit, changes, error)) != SS_REFUSED)
+        if (status || (status = visit_begin(visit, changes, error)) != SS_REFUSED)
             return status;
     }
 }

@@ -285,18 +285,18 @@ void store_take_secret(struct store *store, const struct secret *secret)
     memcpy(store->key_name, store->header.key_slots[0].name, KEY_NAME_BYTES);
 }
 
-bool store_has_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES])
+ss_status store_check_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES],
+                                   struct ss_error *error)
 {
     struct secret secret = { .kind = SLOT_RECOVERY, .size = SECRET_KEY_BYTES };
-    struct ss_error unreported;
     uint8_t unwrapped[KEY_BYTES];
-    bool opens = false;
+    ss_status status = SS_REFUSED;
 
     memcpy(secret.bytes, key, SECRET_KEY_BYTES);
-    for (size_t i = 0; i < store->header.key_slot_count && !opens; i++)
-        opens = store->header.key_slots[i].kind == SLOT_RECOVERY &&
-                !key_slot_unwrap(&store->header.key_slots[i], &secret, unwrapped, &unreported);
+    for (size_t i = 0; i < store->header.key_slot_count && status && status != SS_NOMEM; i++)
+        if (store->header.key_slots[i].kind == SLOT_RECOVERY)
+            status = key_slot_unwrap(&store->header.key_slots[i], &secret, unwrapped, error);
     OPENSSL_cleanse(&secret, sizeof secret);
     OPENSSL_cleanse(unwrapped, sizeof unwrapped);
-    return opens;
+    return status && status != SS_NOMEM ? SS_REFUSED : status;
 }

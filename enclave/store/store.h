@@ -183,5 +183,6 @@ ss_status store_change_keys(struct store *store, const struct key_change *change
 void store_undo_change(struct store *store);
 /* Once a change with `only_added` has taken effect. */
 void store_take_secret(struct store *store, const struct secret *secret);
-/* Within a read. */
-bool store_has_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES]);
+/* Within a read. SS_REFUSED, with no message, if it opens no recovery slot. */
+ss_status store_check_recovery_key(const struct store *store, const uint8_t key[SECRET_KEY_BYTES],
+                                   struct ss_error *error);

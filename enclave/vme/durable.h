@@ -42,8 +42,9 @@ uint64_t vme_anchored_commit(const struct vme_file *file);
 ss_status vme_read_header(struct vme_file *file, struct header *header, uint64_t *commit,
                           struct ss_error *error);
 ss_status vme_read_annex(struct vme_file *file, struct writer *annex, struct ss_error *error);
-/* Whether the 32 bytes open one of its recovery slots. */
-bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES]);
+/* As store_check_recovery_key. */
+ss_status vme_check_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES],
+                                 struct ss_error *error);
 
 /* A commit of its own, settled whatever PRAGMA synchronous says. SS_BUSY while another view or process
  * is writing and, if it rotates or adopts, while the file has any view. `*leaves_old_pages` if a reader kept

@@ -142,14 +142,13 @@ ss_status vme_read_annex(struct vme_file *file, struct writer *annex, struct ss_
     return leave_store(&view, status);
 }
 
-bool vme_has_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES])
+ss_status vme_check_recovery_key(struct vme_file *file, const uint8_t key[SECRET_KEY_BYTES],
+                                 struct ss_error *error)
 {
     struct vme_view view = { .file = file };
-    struct ss_error unreported;
-    bool opens = !enter_store(&view, &unreported) && store_has_recovery_key(vme_store(file), key);
+    ss_status status = enter_store(&view, error);
 
-    leave_store(&view, SS_OK);
-    return opens;
+    return leave_store(&view, status ? status : store_check_recovery_key(vme_store(file), key, error));
 }
 
 /* A past version may have pages under the old key, so none may outlive a rotation. */

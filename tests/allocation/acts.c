@@ -174,18 +174,29 @@ ss_status list_keys(const char *text)
     return ask_plainly(FRAME_LIST_KEYS);
 }
 
-ss_status add_member(const char *name)
+static ss_status add_user(const char *name, enum credential_kind kind, const void *credential, size_t size)
 {
     struct writer *request = caller_request(FRAME_ADD_USER);
+
+    write_text(request, name);
+    write_u8(request, ROLE_MEMBER);
+    write_u8(request, (uint8_t)kind);
+    write_string(request, credential, size);
+    write_u8(request, false);
+    return caller_ask();
+}
+
+ss_status add_member(const char *name)
+{
     uint8_t key[PUBLIC_KEY_BYTES];
 
     caller_public_key(MEMBER, key);
-    write_text(request, name);
-    write_u8(request, ROLE_MEMBER);
-    write_u8(request, CREDENTIAL_KEY);
-    write_string(request, key, sizeof key);
-    write_u8(request, false);
-    return caller_ask();
+    return add_user(name, CREDENTIAL_KEY, key, sizeof key);
+}
+
+ss_status add_password_user(const char *text)
+{
+    return add_user(text, CREDENTIAL_PASSWORD, text, strlen(text));
 }
 
 ss_status list_users(const char *text)
@@ -194,17 +205,33 @@ ss_status list_users(const char *text)
     return ask_plainly(FRAME_LIST_USERS);
 }
 
-static ss_status log_in(uint8_t identity, enum purpose purpose)
+static ss_status present(uint8_t identity, enum purpose purpose, const char *name, enum credential_kind kind,
+                         const void *credential, size_t size)
 {
     ss_status status = caller_begin_as_guest(identity);
     struct writer *request = caller_request(FRAME_LOG_IN);
 
     write_u32(request, WIRE_VERSION);
     write_u8(request, (uint8_t)purpose);
-    write_text(request, "");
-    write_u8(request, CREDENTIAL_KEY);
-    write_text(request, "");
+    write_text(request, name);
+    write_u8(request, (uint8_t)kind);
+    write_string(request, credential, size);
     return status ? status : caller_ask();
+}
+
+static ss_status log_in(uint8_t identity, enum purpose purpose)
+{
+    return present(identity, purpose, "", CREDENTIAL_KEY, "", 0);
+}
+
+ss_status log_in_by_password(const char *text)
+{
+    return present(MEMBER, PURPOSE_WRITE, text, CREDENTIAL_PASSWORD, text, strlen(text));
+}
+
+ss_status log_in_by_spare_key(const char *text)
+{
+    return present(MEMBER, PURPOSE_MANAGE, text, CREDENTIAL_RECOVERY_KEY, spare_key.bytes, spare_key.size);
 }
 
 ss_status log_in_as_owner(const char *text)

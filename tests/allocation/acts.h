@@ -12,8 +12,9 @@ act back_up_to, restore_to; /* from DATABASE, and from BACKUP */
 act open_in_memory, close_database, sql;
 act is_refused; /* SQL that the session may not run */
 act add_key, rotate_key, list_keys, add_member, list_users;
-act log_in_as_owner, log_in_as_member, read_backup, stop_server;
-act put, put_payload, get, discard; /* the text is both key and value */
+act log_in_as_owner, log_in_as_member, log_in_by_spare_key, read_backup, stop_server;
+act add_password_user, log_in_by_password; /* the text is both name and password */
+act put, put_payload, get, discard;        /* the text is both key and value */
 /* Kills the process, and cuts the power. */
 act crash;
 

@@ -152,9 +152,12 @@ static ss_status ask_as_guest(uint8_t *bytes)
     while (SSL_read_ex(guest, bytes + size, FRAME_BYTES_MAX - size, &part))
         size += part;
     ERR_clear_error();
-    if (!size && is_connected)
+
+    struct reader header = reader_of(bytes, size);
+    bool is_whole = WIRE_HEADER_SIZE + (size_t)read_u32(&header) <= size;
+    if (!is_whole && is_connected)
         fail_msg("the server neither answers nor hangs up");
-    return size ? read_reply(bytes, size) : SS_NOMEM;
+    return is_whole ? read_reply(bytes, size) : SS_NOMEM;
 }
 
 static ss_status ask_locally(uint8_t *bytes)

@@ -87,6 +87,16 @@ TEST(starting_a_server_and_logging_in)
         STEP(sql, "GRANT EXECUTE ON admit TO mia")
 #define SERVED STEP(serve, DATABASE), STEP(log_in_as_owner, ""), STEP(add_member, "mia")
 
+TEST(passwords)
+{
+    try_scene(STEPS(SERVED), STEPS({ add_password_user, "pat" }, { log_in_by_password, "pat" }));
+}
+
+TEST(logging_in_with_a_recovery_key)
+{
+    try_scene(STEPS(SERVED, { add_key, "spare" }), STEPS({ log_in_by_spare_key, "" }, { list_users, "" }));
+}
+
 TEST(granting)
 {
     try_scene(STEPS(SERVED), STEPS(RULES, { sql, "ALTER TABLE t RENAME n TO m" },
@@ -121,6 +131,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(changing_keys),
         cmocka_unit_test(backing_up_verifying_and_restoring),
         cmocka_unit_test(starting_a_server_and_logging_in),
+        cmocka_unit_test(passwords),
+        cmocka_unit_test(logging_in_with_a_recovery_key),
         cmocka_unit_test(granting),
         cmocka_unit_test(a_member_at_work),
         cmocka_unit_test(keys_and_values),

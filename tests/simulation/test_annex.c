@@ -168,14 +168,16 @@ TEST(a_database_whose_only_slot_is_sealed_takes_an_annex_and_further_slots)
 
 TEST(only_a_recovery_slot_has_a_recovery_key)
 {
+    struct ss_error error;
+
     world_start(1);
     host.key_file = &owner_key;
     TAKE(add_guest);
-    assert_true(vme_has_recovery_key(world.first.database.file, guest_key.bytes));
-    assert_false(vme_has_recovery_key(world.first.database.file, owner_key.bytes));
-    assert_false(vme_has_recovery_key(world.first.database.file, new_key.bytes));
+    assert_int_equal(vme_check_recovery_key(world.first.database.file, guest_key.bytes, &error), SS_OK);
+    assert_int_equal(vme_check_recovery_key(world.first.database.file, owner_key.bytes, &error), SS_REFUSED);
+    assert_int_equal(vme_check_recovery_key(world.first.database.file, new_key.bytes, &error), SS_REFUSED);
     TAKE(remove_guest);
-    assert_false(vme_has_recovery_key(world.first.database.file, guest_key.bytes));
+    assert_int_equal(vme_check_recovery_key(world.first.database.file, guest_key.bytes, &error), SS_REFUSED);
     world_require_calm();
 }
 
