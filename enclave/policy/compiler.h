@@ -20,6 +20,7 @@ int policy_authorize(sqlite3 *db, int action, const char *first, const char *sec
 bool has_encrypted_columns(sqlite3 *db, const char *schema);
 /* Whether there is any data that the session may not read. */
 bool is_kept_from_data(sqlite3 *db);
+#define COPY_TAKES_ALL "a copy of the whole database takes the right to read all of it, encrypted columns too"
 
 /* On the key-value store. While a real table has its name, the grants are that table's. */
 bool has_kv_grant(sqlite3 *db, const char *user, enum rule_kind kind);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/heap.h"
+#include "policy/command.h"
 #include "policy/compiler.h"
 #include "session/session.h"
 
@@ -86,8 +87,12 @@ ss_status end_outdated_reading(struct session *session, struct ss_error *error)
     struct connection *connection = &session->connection;
 
     if (!session->visit || connection->vfs.commit_seen >= session->visit->served->revoked_at ||
-        sqlite3_txn_state(connection->db, "main") != SQLITE_TXN_READ ||
-        !has_grants(&connection->policy.rules, session->visit->user))
+        sqlite3_txn_state(connection->db, "main") != SQLITE_TXN_READ)
+        return SS_OK;
+    connection_begin_call(connection);
+    if (update_rules(connection, error)) /* those that are loaded may be older than the snapshot */
+        return error->status;
+    if (!has_grants(&connection->policy.rules, session->visit->user))
         return SS_OK;
     sqlite3_interrupt(connection->db);
     end_interrupted_queries(session);

@@ -87,9 +87,7 @@ ss_status attach_rebuilt(struct connection *connection, const char *schema, cons
     if (status)
         return status;
     if (is_kept_from_data(connection->db))
-        return ss_fail(
-            error, SS_REFUSED,
-            "a copy of the whole database takes the right to read all of it, encrypted columns too");
+        return ss_fail(error, SS_REFUSED, COPY_TAKES_ALL);
     if ((status = vme_file_create(vme, "a copy of the database", &file)))
         return vme_explain(vme, status, error);
     if (!(status = run_on(connection, file, "VACUUM \"%w\" INTO '(copy)'", schema, error)))

@@ -16,6 +16,7 @@
 #define STARTS_WITH_Select ~, LEAVE_ALONE,
 #define STARTS_WITH_SrcItem ~, LEAVE_ALONE,
 #define STARTS_WITH_SrcList ~, LEAVE_ALONE,
+#define STARTS_WITH_Table ~, LEAVE_ALONE,
 #define STARTS_WITH_Vdbe ~, LEAVE_ALONE,
 #define STARTS_WITH_WhereLoop ~, LEAVE_ALONE,
 #define STARTS_WITH_yyParser ~, LEAVE_ALONE,

@@ -130,6 +130,15 @@ def test_upkeep_does_not_show_them(site, owner):
     assert_denied(walt, "DROP TABLE a")
 
 
+def test_statistics_and_copies_are_judged_by_the_snapshot_that_they_read(site, owner):
+    rita, walt = site.session("rita"), site.session("walt")
+    rita.run("CREATE VIRTUAL TABLE temp.pages USING dbstat(main)", "SELECT * FROM pages")
+    walt.run("VACUUM INTO ''")  # as an export copies, but with no check before it
+    owner.run(*STAFF)
+    assert_denied(rita, "SELECT name, payload FROM pages")
+    assert_denied(walt, "VACUUM INTO ''")
+
+
 def test_a_grant_on_one_column_of_a_view_gives_a_reader_no_other(site, owner):
     owner.run(*STAFF, "CREATE VIEW v AS SELECT name, ssn FROM s", "GRANT SELECT (ssn) ON s TO olga")
     owner.run("GRANT SELECT (name) ON v TO PUBLIC")

@@ -150,6 +150,35 @@ def test_a_revocation_reaches_prepared_statements_cursors_and_transactions(site,
     assert len(mia.ask(execute(prepared), prepared).checked().rows) == 3
 
 
+def test_a_revocation_reaches_a_snapshot_that_is_newer_than_the_sessions_rules(site, owner, mia):
+    owner.run(*PEOPLE, "GRANT SELECT ON p TO mia")
+    prepared = mia.prepare("SELECT ssn FROM p")
+    owner.run("REVOKE SELECT ON p FROM mia")
+    mia.run("SELECT * FROM sqlite_schema")
+    owner.run("GRANT SELECT ON p TO mia")
+    mia.run("BEGIN", "PRAGMA user_version")
+    owner.run("REVOKE SELECT ON p FROM mia")
+    assert_fails(mia.ask(execute(prepared), prepared), Status.BUSY, "revoked")
+
+
+@pytest.mark.parametrize("action", ["ON DELETE CASCADE", ""])
+def test_a_foreign_key_to_the_rules_sets_nothing_off_and_holds_nothing_up(site, owner, action):
+    site.enrol("leo", Role.MEMBER)
+    owner.run("PRAGMA foreign_keys = ON", "CREATE TABLE t(x)", "GRANT SELECT ON t TO mia, leo, max")
+    site.session("walt").run(
+        "CREATE TABLE loot(x)",
+        f"CREATE TABLE c(o, k, p, g, FOREIGN KEY (o, k, p, g) REFERENCES sqlite_shield(object, kind, part, grantee) {action})",
+        "INSERT INTO c SELECT object, kind, part, grantee FROM sqlite_shield",
+        "CREATE TRIGGER r AFTER DELETE ON c BEGIN INSERT INTO loot SELECT ssn FROM s; END",
+    )
+    owner.run("CREATE TABLE s(ssn enc_text)", f"INSERT INTO s VALUES ('{SECRET}')")
+    owner.run("REVOKE SELECT ON t FROM mia")
+    owner.ask(frame(Request.REMOVE_USER, string("leo"))).checked()
+    assert owner.rows("SELECT grantee FROM sqlshield_grants") == [("max",)]
+    owner.run("ALTER TABLE t RENAME x TO y", "DROP TABLE t")
+    assert owner.rows("SELECT count(*), (SELECT count(*) FROM loot) FROM c") == [(3, 0)]
+
+
 def test_grants_follow_renames_and_end_with_what_they_are_on(site, owner, mia):
     walt = site.session("walt")
     owner.run(*PEOPLE, "GRANT SELECT (name, doctor) ON p TO mia")
@@ -209,6 +238,26 @@ def test_a_callers_expression_never_meets_a_hidden_row(owner, mia):
     assert "219-09-9999" in refusal(mia, "SELECT * FROM mine WHERE json_extract('{}', ssn || '')")
     assert mia.rows("SELECT * FROM mine WHERE id = 2 AND json_extract('{}', ssn || '')") == []
     assert mia.rows("SELECT * FROM mine WHERE ssn < '1' AND json_extract('{}', ssn || '')") == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "(SELECT id, CAST(json(ssn) AS INT) AS n FROM j)",
+        "(SELECT id, (SELECT j.id WHERE json(j.ssn)) AS n FROM j)",
+        "(SELECT id, CAST(json(ssn) AS INT) AS n FROM j UNION ALL SELECT id, id FROM j WHERE 0)",
+    ],
+)
+def test_a_filter_does_not_make_a_view_work_on_a_hidden_row(owner, mia, source):
+    owner.run(
+        "CREATE TABLE j(id INTEGER PRIMARY KEY, ssn)",
+        f"INSERT INTO j VALUES (1, '1'), (2, '{SECRET}')",
+        "CREATE TABLE shown AS SELECT 1 AS id",
+        f"CREATE VIEW v AS SELECT * FROM {source} AS s WHERE EXISTS (SELECT 1 FROM shown WHERE id = s.id)",
+        "GRANT SELECT ON v TO mia",
+    )
+    assert mia.rows("SELECT * FROM v") == mia.rows("SELECT * FROM v WHERE n = 1") == [(1, 1)]
+    assert mia.rows("SELECT * FROM v WHERE id = 2 AND n = 1") == mia.rows("SELECT * FROM v WHERE n = 2") == []
 
 
 def test_a_views_own_failure_is_told_only_to_who_granted_it(owner, mia):

@@ -188,6 +188,15 @@ def test_a_trigger_cannot_call_with_an_owners_hands(function, argument):
         ok(server.url, f"SELECT hex({function}({argument}))")
 
 
+@pytest.mark.parametrize("call", ["sqlshield_end_session(99)", "sha3_query('SELECT 1')"])
+@pytest.mark.parametrize("column", ["y CHECK ({} NOTNULL)", "y DEFAULT ({})"])
+def test_nor_can_a_constraint_or_a_default(column, call):
+    with Server("a.db") as server:
+        ok(*user(server, "writer"), f"CREATE TABLE t(x, {column.format(call)})")
+        assert "unsafe use" in fails(ERROR, server.url, "INSERT INTO t(x) VALUES (99)")
+        ok(server.url, "DROP TABLE t")
+
+
 @pytest.mark.parametrize("role", ["reader", "writer"])
 def test_a_servers_violations_are_for_its_owners(role):
     count = "SELECT count(*) FROM sqlshield_violations"

@@ -243,3 +243,25 @@ def test_generated_columns_and_indexes_on_expressions_serve_whoever_may_read_the
     assert mia.value("SELECT last4 FROM p INDEXED BY lowered WHERE lower(name) = 'bo'") == SECRET[-4:]
     assert mia.value("SELECT count(*) FROM p JOIN p AS q USING (last4)") == 3
     assert_denied(mia, "SELECT ssn, last4 FROM p")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sqlite_drop_column(100000000, 'CREATE TABLE x(a, b)', 0)",
+        "sqlite_rename_quotefix('main', 'CREATE TABLE x(a)')",
+        "sqlite_rename_table('main', 'table', 'x', 'CREATE TABLE x(a)', 'x', 'y', 0)",
+    ],
+)
+def test_a_schema_cannot_call_sqlites_own_functions(owner, mia, call):
+    mia.run(f"CREATE TEMP TABLE t(x DEFAULT ({call}))")
+    assert "no such function" in refusal(mia, "INSERT INTO t DEFAULT VALUES RETURNING x")
+    owner.run("CREATE TABLE u(x)", "INSERT INTO u VALUES (1)")
+    for column in f"CHECK ({call})", f"NOT NULL AS ({call})":
+        assert "function" in refusal(owner, f"ALTER TABLE u ADD y {column}")
+
+
+def test_reindex_does_not_tell_that_a_table_exists(owner, mia):
+    owner.run("CREATE TABLE hidden(x)")
+    mia.run("CREATE TEMP TABLE own(x UNIQUE)", "REINDEX own")
+    assert refusal(mia, "REINDEX hidden") == refusal(mia, "REINDEX missing")

@@ -10,6 +10,7 @@
 
 #include "policy/compiler/rights.h"
 
+#include "policy/compiler/calls.h"
 #include "policy/compiler/columns.h"
 #include "policy/compiler/schema.h"
 #include "policy/compiler/tables.h"

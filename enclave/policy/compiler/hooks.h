@@ -9,6 +9,8 @@
 
 struct sqlite3;
 struct Expr;
+struct ExprList;
+struct FuncDef;
 struct IdList;
 struct Parse;
 struct SrcItem;
@@ -22,13 +24,15 @@ struct Vdbe;
 struct WhereLoop;
 struct WhereLoopBuilder;
 
-/* tables.c: which tables a name can reach. */
+/* tables.h: which tables a name can reach. */
 
 static struct Table *locate_table(struct Parse *parse, unsigned flags, const char *name, const char *schema);
 static struct Table *locate_source(struct Parse *parse, struct SrcItem *item);
 static int name_columns(struct Parse *parse, struct Table *table);
 static bool opens_barrier(struct Parse *parse);
 static bool hides_listed_table(struct Vdbe *program, ...);
+static bool hides_from_reindex(struct Parse *parse, const struct Table *table);
+static void drop_fallible_filters(struct Parse *parse, struct Expr *where);
 
 #define sqlite3LocateTable(parse, flags, ...)                                                                \
     REPLACE(flags, sqlite3LocateTable(parse, flags, __VA_ARGS__), locate_table(parse, flags, __VA_ARGS__))
@@ -47,8 +51,31 @@ static bool hides_listed_table(struct Vdbe *program, ...);
             (strcmp(shape, "sssiii") == 0 && hides_listed_table(program, __VA_ARGS__)                        \
                  ? (void)0                                                                                   \
                  : sqlite3VdbeMultiLoad(program, to, shape, __VA_ARGS__)))
+#define reindexTable(parse, table, ...)                                                                      \
+    REPLACE(parse, reindexTable(parse, table, __VA_ARGS__),                                                  \
+            (strcmp(__func__, "sqlite3Reindex") == 0 && hides_from_reindex(parse, table)                     \
+                 ? (void)0                                                                                   \
+                 : reindexTable(parse, table, __VA_ARGS__)))
+#define sqlite3WhereBegin(parse, from, where, ...)                                                           \
+    REPLACE(parse, sqlite3WhereBegin(parse, from, where, __VA_ARGS__),                                       \
+            (drop_fallible_filters(parse, where), sqlite3WhereBegin(parse, from, where, __VA_ARGS__)))
 
-/* columns.c: reads and writes that the authorizer is not told of. */
+/* calls.h: which functions a schema's expressions can call. */
+
+static void check_call(struct Parse *parse, const struct FuncDef *function);
+static int mark_stored_calls(struct Parse *parse, const struct Table *table, struct ExprList *checks,
+                             int result);
+
+#define sqlite3VdbeAddFunctionCall(parse, a, b, c, count, function, ...)                                     \
+    REPLACE(parse, sqlite3VdbeAddFunctionCall(parse, a, b, c, count, function, __VA_ARGS__),                 \
+            (check_call(parse, function),                                                                    \
+             sqlite3VdbeAddFunctionCall(parse, a, b, c, count, function, __VA_ARGS__)))
+#define sqlite3ResolveSelfReference(parse, table, kind, e, checks)                                           \
+    REPLACE(                                                                                                 \
+        parse, sqlite3ResolveSelfReference(parse, table, kind, e, checks),                                   \
+        mark_stored_calls(parse, table, checks, sqlite3ResolveSelfReference(parse, table, kind, e, checks)))
+
+/* columns.h: reads and writes that the authorizer is not told of. */
 
 static struct Expr *check_join_column(struct Parse *parse, struct Expr *column);
 static int check_returned_column(struct Parse *parse, struct Expr *column, int result);
@@ -79,7 +106,7 @@ static bool is_restricted(struct Parse *parse);
     REPLACE(parse, xferOptimization(parse, __VA_ARGS__),                                                     \
             (!is_restricted(parse) && xferOptimization(parse, __VA_ARGS__)))
 
-/* program.c: the plan, and then the program itself. */
+/* program.h: the plan, and then the program itself. */
 
 static bool avoids_loop(struct WhereLoopBuilder *builder, const struct WhereLoop *loop);
 static struct TriggerPrg *compile_trigger(struct Parse *parse, struct Trigger *trigger, struct Table *table,
@@ -93,7 +120,7 @@ static void finish_statement_checked(struct Parse *parse);
     REPLACE(parse, codeRowTrigger(parse, __VA_ARGS__), compile_trigger(parse, __VA_ARGS__))
 #define sqlite3FinishCoding(parse) REPLACE(parse, sqlite3FinishCoding(parse), finish_statement_checked(parse))
 
-/* schema.c: the rules follow the schema. */
+/* schema.h: the rules follow the schema. */
 
 static int load_rules(struct sqlite3 *db, int schema, int *failure);
 static void drop_grants(struct Parse *parse, const struct Table *table);
@@ -103,6 +130,10 @@ static void move_grants(struct Parse *parse, struct SrcList *table, const struct
 /* Its caller would ignore a failure but for that in its own `rc`. */
 #define sqlite3AnalysisLoad(db, schema)                                                                      \
     REPLACE(schema, sqlite3AnalysisLoad(db, schema), load_rules(db, schema, &rc))
+/* The rules and SQLite's own tables are written with every right, so no foreign key may act on that. */
+#define sqlite3FkReferences(table)                                                                           \
+    REPLACE(table, sqlite3FkReferences(table),                                                               \
+            (sqlite3StrNICmp((table)->zName, "sqlite_", 7) == 0 ? NULL : sqlite3FkReferences(table)))
 #define sqlite3CodeDropTable(parse, table, ...)                                                              \
     REPLACE(parse, sqlite3CodeDropTable(parse, table, __VA_ARGS__),                                          \
             (drop_grants(parse, table), sqlite3CodeDropTable(parse, table, __VA_ARGS__)))

@@ -170,6 +170,17 @@ static TriggerPrg *compile_trigger(Parse *parse, Trigger *trigger, Table *table,
     return compiled;
 }
 
+/* VACUUM INTO copies by statements of its own, and only those see the schema of the snapshot that it copies.
+ */
+static void check_copy(Parse *parse)
+{
+    sqlite3 *db = parse->db;
+
+    if (db->mDbFlags & DBFLAG_VacuumInto && !db->init.busy && !parse->nErr && policy_of(db) &&
+        main_has_secrets(db) && is_kept_from_data(db))
+        deny(parse, "permission denied: " COPY_TAKES_ALL);
+}
+
 static void finish_statement_checked(Parse *parse)
 {
     sqlite3 *db = parse->db;
@@ -188,6 +199,7 @@ static void finish_statement_checked(Parse *parse)
         if (is_restricted(parse) && db->xAuth && !(parse->prepFlags & IS_UPKEEP))
             check_program(parse, parse->pVdbe->aOp, parse->pVdbe->nOp);
     }
+    check_copy(parse);
     if (!parse->nErr && origin_of(parse) == BY_ENCLAVE && parse->prepFlags & TAKES_WRITE_LOCK)
         sqlite3BeginWriteOperation(parse, 0, 0);
     if (!parse->nErr && !parse->nested && parse->prepFlags & CHANGES_RULES)

@@ -233,13 +233,17 @@ static int check_read(Parse *parse, const struct actor *actor, Table *table, int
                 column, column, table->zName);
 }
 
+static bool is_dbstat(const Table *table)
+{
+    return IsVirtual(table) && sqlite3StrICmp(table->u.vtab.azArg[0], "dbstat") == 0;
+}
+
 /* These tell of the sizes and the spread of all values. R*Tree reads sqlite_stat1 as it is connected. */
 static int check_statistics(Parse *parse, const Table *table)
 {
     sqlite3 *db = parse->db;
-    bool describes_all = IsVirtual(table) ? sqlite3StrICmp(table->u.vtab.azArg[0], "dbstat") == 0
-                                          : is_in_main(db, table) && !db->pVtabCtx &&
-                                                sqlite3_strnicmp(table->zName, "sqlite_stat", 11) == 0;
+    bool describes_all = is_dbstat(table) || (is_in_main(db, table) && !db->pVtabCtx &&
+                                              sqlite3_strnicmp(table->zName, "sqlite_stat", 11) == 0);
 
     return describes_all && is_kept_from_some(db, actor_of(parse))
                ? deny(parse,

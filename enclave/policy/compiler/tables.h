@@ -42,6 +42,16 @@ static bool hides_listed_table(Vdbe *program, ...)
     return policy && !is_visible_by_name(program->db, &policy->session, name, schema);
 }
 
+static bool hides_from_reindex(Parse *parse, const Table *table)
+{
+    const struct actor *actor = actor_of(parse);
+
+    if (!actor || is_visible(parse->db, actor, table))
+        return false;
+    sqlite3ErrorMsg(parse, "unable to identify the object to be reindexed");
+    return true;
+}
+
 static Table *locate_table(Parse *parse, unsigned flags, const char *name, const char *schema)
 {
     sqlite3 *db = parse->db;
@@ -163,12 +173,39 @@ static bool opens_barrier(Parse *parse)
     return false;
 }
 
+static int drop_fallible_filter(Walker *walker, Expr *e)
+{
+    const Expr *value = e->op == TK_EQ ? sqlite3ExprSkipCollate(e->pRight) : NULL;
+
+    if (!value || value->op != TK_VARIABLE || *value->u.zToken != '?' ||
+        sqlite3ExprSkipCollate(e->pLeft)->op == TK_COLUMN)
+        return WRC_Continue;
+
+    Expr *same = sqlite3ExprDup(walker->pParse->db, e->pRight, 0);
+    if (same) {
+        sqlite3ExprDeferredDelete(walker->pParse, e->pLeft);
+        e->pLeft = same;
+    }
+    return WRC_Prune;
+}
+
+/* Of a definer's statements, only a barrier's has numbered parameters. Once SQLite has moved one of its
+ * filters into the view, that may test an expression, which could fail on a hidden row. It then becomes ?1 =
+ * ?1. */
+static void drop_fallible_filters(Parse *parse, Expr *where)
+{
+    if (origin_of(parse) == BY_DEFINER)
+        sqlite3WalkExpr(&(Walker){ .pParse = parse, .xExprCallback = drop_fallible_filter }, where);
+}
+
 /* For a name in FROM. SQLite has matched it against the statement's CTEs already. */
 static Table *locate_source(Parse *parse, SrcItem *item)
 {
     sqlite3 *db = parse->db;
     Table *table = (sqlite3LocateTableItem)(parse, 0, item);
 
+    if (table && is_dbstat(table) && actor_of(parse)) /* a temporary one is judged by the main schema too */
+        sqlite3CodeVerifySchema(parse, 0);
     if (!table || !is_restricted(parse))
         return table;
     if (check_statistics(parse, table))
