@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/import_flags.h"
+#include "cli/import_rejects.h"
 #include "cli/operation.h"
 #include "console/interrupt.h"
 #include "console/progress.h"
@@ -60,6 +61,7 @@ static void report_success(const struct import_run *run)
         snprintf(rejected, sizeof rejected, "; %" PRIu64 " bad row%s set aside",
                  COUNTED(summary->rejected_rows));
     summary_print(summary);
+    report_rejects_commands(run->line, &run->plan);
     report("%s %" PRIu64 " row%s in %" PRIu64 " table%s into %s%s.%s",
            is_dry_run ? "Would import" : "Imported", COUNTED(summary->rows), COUNTED(summary->tables),
            run->database, rejected, is_dry_run ? " This was a dry run: nothing has changed." : "");
@@ -100,6 +102,15 @@ static const char *flag_without_use(const struct import_run *run)
     return NULL;
 }
 
+static void warn_of_encoding(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->file_count; i++)
+        if (belies_encoding(&plan->files[i], plan->options.encoding))
+            report("Warning: %s starts with the byte-order mark of UTF-8, so reading it as %s garbles its "
+                   "text: leave out --encoding.",
+                   plan->files[i].name, plan->options.encoding);
+}
+
 static int run_import(struct import_run *run)
 {
     const struct command_line *line = run->line;
@@ -115,6 +126,7 @@ static int run_import(struct import_run *run)
     if (flag_without_use(run))
         return report_misuse(&import_operation.syntax, "%s is for CSV and JSON files, and there is none",
                              flag_without_use(run));
+    warn_of_encoding(&run->plan);
     run->is_new = !is_url(run->database) && is_missing_or_empty(run->database);
     return exit_status_of(import_all(run));
 }

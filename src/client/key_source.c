@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/passphrase.h"
@@ -71,12 +72,15 @@ ss_status new_passphrase_read(const char *path, const char *subject, struct secr
 struct key_option key_source_option(const struct key_source *source)
 {
     struct key_option option = { "" };
+    struct stat file;
+    bool can_be_read_again = source->path && lstat(source->path, &file) == 0 && S_ISREG(file.st_mode);
 
     if (source->kind == SLOT_KEY_FILE && source->path)
         snprintf(option.text, sizeof option.text, " --key-file %s", shell_word(source->path).text);
     else if (source->kind == SLOT_PASSPHRASE || source->kind == SLOT_RECOVERY)
-        snprintf(option.text, sizeof option.text, "%s",
-                 source->kind == SLOT_PASSPHRASE ? " --passphrase" : " --recovery-key");
+        snprintf(option.text, sizeof option.text, "%s%s%s",
+                 source->kind == SLOT_PASSPHRASE ? " --passphrase" : " --recovery-key",
+                 can_be_read_again ? "-file " : "", can_be_read_again ? shell_word(source->path).text : "");
     return option;
 }
 

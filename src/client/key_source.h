@@ -24,7 +24,7 @@ ss_status new_passphrase_read(const char *path, const char *subject, struct secr
                               struct ss_error *error);
 
 struct key_option {
-    char text[sizeof " --key-file " + SS_MESSAGE_MAX];
+    char text[sizeof " --recovery-key-file " + SS_MESSAGE_MAX];
 };
 
 /* What a suggested command needs to open the same database: "", or a space and a flag. */

@@ -6,23 +6,32 @@
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%"
 #define QUOTED_QUOTE "'\\''"
 
-struct shell_word shell_word(const char *path)
+static struct shell_word quote(const char *prefix, const char *text)
 {
     struct shell_word word = { 0 };
-    bool quoted = !*path || path[strspn(path, PLAIN_CHARACTERS)];
+    bool quoted = !*text || text[strspn(text, PLAIN_CHARACTERS)];
     char *end = word.text;
 
     if (quoted)
         *end++ = '\'';
-    if (*path == '-') /* else it would be taken for an option */
-        end = stpcpy(end, "./");
-    for (; *path && end + sizeof QUOTED_QUOTE < word.text + sizeof word.text; path++) {
-        if (*path == '\'')
+    end = stpcpy(end, prefix);
+    for (; *text && end + sizeof QUOTED_QUOTE < word.text + sizeof word.text; text++) {
+        if (*text == '\'')
             end = mempcpy(end, QUOTED_QUOTE, strlen(QUOTED_QUOTE));
         else
-            *end++ = *path;
+            *end++ = *text;
     }
     if (quoted)
         *end = '\'';
     return word;
+}
+
+struct shell_word shell_word(const char *path)
+{
+    return quote(*path == '-' ? "./" : "", path); /* else it would be taken for an option */
+}
+
+struct shell_word shell_value(const char *value)
+{
+    return quote("", value);
 }

@@ -9,3 +9,5 @@ struct shell_word {
 
 /* In quotes, if a shell would otherwise split or expand it. */
 struct shell_word shell_word(const char *path);
+/* The same for the value of a flag, which may start with a dash. */
+struct shell_word shell_value(const char *value);

@@ -141,6 +141,21 @@ static ss_status read_format(const struct input_file *file, const char *encoding
     return lines.status;
 }
 
+static bool shows_byte_order_mark(const struct input_file *file, const char *encoding)
+{
+    struct ss_error ignored;
+    struct lines lines;
+    bool shows = !lines_open(&lines, file, encoding, &ignored) && lines.start;
+
+    lines_close(&lines);
+    return shows;
+}
+
+bool belies_encoding(const struct input_file *file, const char *encoding)
+{
+    return encoding && shows_byte_order_mark(file, NULL) && !shows_byte_order_mark(file, encoding);
+}
+
 static bool has_magic(struct text start, struct text magic)
 {
     return start.size >= magic.size && same_text((struct text){ start.bytes, magic.size }, magic);

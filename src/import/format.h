@@ -19,3 +19,5 @@ ss_status find_format(const struct input_file *file, const char *encoding, enum 
                       struct ss_error *error);
 /* The file's name without its folder and extensions, for free(). NULL for lack of memory. */
 char *table_name_of(const struct input_file *file);
+/* Whether the file starts with UTF-8's byte-order mark, and `encoding`, which may be NULL, is another. */
+bool belies_encoding(const struct input_file *file, const char *encoding);

@@ -15,10 +15,15 @@ static bool refuse(const struct table_column *column, struct excerpt value, cons
 
 void explain_miss(const struct table_column *column, struct excerpt value, char cause[CAUSE_BYTES])
 {
+    char mark = column->survey.decimal_mark;
+
     if (column->reading == READ_DATE_AS_TOLD)
         refuse(column, value, "is not a date of the form ", column->survey.date_format, cause);
     else if (!is_number_reading(column->reading))
         refuse(column, value, "is not a date like the others (see --date-format)", "", cause);
+    else if (mark && strchr(value.text, mark == ',' ? '.' : ','))
+        refuse(column, value, "is not a number with the decimal ",
+               mark == ',' ? "comma (see --decimal)" : "point (see --decimal)", cause);
     else if (column->survey.wanted != WANTED_ANY)
         refuse(column, value, "is not a number", "", cause);
     else

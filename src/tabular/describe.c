@@ -35,7 +35,13 @@ static void describe_layout(struct summary *remarks, const struct table *table, 
         summary_add(remarks,
                     "%s: line %" PRIu64 " is taken for the header, but looks like data (see --no-header).",
                     file, layout->first_line);
-    if (layout->second_header_line)
+    if (layout->rival_header_line)
+        summary_add(remarks,
+                    "%s: line %" PRIu64
+                    " is taken for the header, but could be a title; if the header is line %" PRIu64
+                    ", add --skip %" PRIu64 ".",
+                    file, layout->first_line, layout->rival_header_line, layout->rival_header_line - 1);
+    else if (layout->second_header_line)
         summary_add(remarks,
                     "%s: line %" PRIu64
                     " is imported as a row, but looks like units or a second header (see --skip).",

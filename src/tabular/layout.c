@@ -152,6 +152,8 @@ static ss_status search_layout(struct search *search, struct layout *layout)
         (sample->dissent || 2 * sample->votes < sample->count))
         layout->dialect.delimiter = search->usual_delimiter;
     describe_header(sample, guess.index, !options->has_no_header, layout);
+    if (!guess.is_over_figures && !options->has_skip && !options->has_no_header)
+        layout->rival_header_line = find_rival_header(sample, guess.index);
     return SS_OK;
 }
 

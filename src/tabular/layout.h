@@ -12,6 +12,8 @@ struct layout {
     struct excerpt title; /* the start of the first */
     bool rows_end_with_delimiter;
     bool header_looks_like_data;
+    uint64_t
+        rival_header_line; /* of the header, if the row that is taken for it is a title after all; or 0 */
     uint64_t second_header_line; /* of a first row that has only words above the others' numbers, or 0 */
 };
 

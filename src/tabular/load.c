@@ -57,6 +57,7 @@ static ss_status load_sheet(struct loader *loader, struct sheet *sheet, struct t
     if (!status && !(status = rows->lines.status) && !(status = feeder_flush(&loader->feeder)) &&
         !(status = input_file_confirm(sheet->file, &import->error)))
         status = rejects_finish(&rejects, rejects_made, &import->error);
+    sheet->rejects_number = rejects.path[0] ? rejects_made->count : 0;
     loader->feeder.rejects = NULL;
     rows_close(rows);
     describe_sheet(&loader->destination.remarks, table, sheet, &rejects);

@@ -179,6 +179,24 @@ static bool could_be_one_column(const struct sample *sample, size_t index, char 
            (shape->is_padded || (!is_usual && !strchr(first->start.text, ' ')));
 }
 
+/* Under a title may come details, such as "Exported:,2024-03-25,", that fill too much of a narrow table to
+ * pass for titles. A blank row and a fuller header over figures show where they end. 0 if nothing does. */
+static size_t find_header_under_details(const struct sample *sample)
+{
+    size_t fullest = 0;
+
+    for (size_t i = 1; i < MIN(sample->count, PADDED_TITLES_MAX + 1); i++) {
+        const struct shape *shape = &sample->shapes[i];
+        struct body body = body_from(sample, i + 1);
+
+        fullest = MAX(fullest, shape[-1].filled);
+        if (shape->follows_blank && shape->width == sample->width && shape->filled > fullest &&
+            stands_over_figures(shape, &body))
+            return i;
+    }
+    return 0;
+}
+
 struct header_guess guess_header(const struct sample *sample, char usual_delimiter)
 {
     size_t index = 0, comments = 0;
@@ -204,7 +222,27 @@ struct header_guess guess_header(const struct sample *sample, char usual_delimit
     if (index && is_under_plain_titles(sample, index, &body))
         return (struct header_guess){ index,
                                       .is_doubtful = could_be_one_column(sample, index, usual_delimiter) };
-    return (struct header_guess){ 0 };
+    index = index ? find_header_under_details(sample) : 0;
+    return (struct header_guess){ index, .is_over_figures = index > 0 };
+}
+
+uint64_t find_rival_header(const struct sample *sample, size_t header)
+{
+    uint64_t line = 0, unnamed = body_from(sample, header + 1).used & ~sample->shapes[header].used;
+
+    if (sample->shapes[header].width != sample->width || !(header ? unnamed : could_be_title(sample, 0)))
+        return 0;
+    for (size_t i = header + 1; i < MIN(sample->count, header + PADDED_TITLES_MAX); i++) {
+        const struct shape *shape = &sample->shapes[i];
+        struct body body = body_from(sample, i + 1);
+
+        if (!shape->words || shape->figures != shape->years || (body.used & ~shape->used))
+            continue;
+        if (shape->follows_blank || stands_over_figures(shape, &body))
+            return shape->line;
+        line = line ? line : shape->line;
+    }
+    return line;
 }
 
 uint64_t find_second_header(const struct sample *sample, size_t header)

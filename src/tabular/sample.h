@@ -38,6 +38,9 @@ struct header_guess {
 };
 
 struct header_guess guess_header(const struct sample *sample, char usual_delimiter);
+/* If the header could be a title, or a detail under one, the line of an early one that names every column; or
+ * else 0. */
+uint64_t find_rival_header(const struct sample *sample, size_t header);
 /* The line of an early row that has only words where the others have figures, or 0. */
 uint64_t find_second_header(const struct sample *sample, size_t header);
 /* Whether the rows below the header, and not the header, all end with a delimiter. */

@@ -31,7 +31,9 @@ void survey_begin(struct survey *survey, enum wanted_type wanted, const char *da
         running &= ~(unsigned)(decimal_mark == '.' ? COMMA_READINGS : POINT_READINGS);
     if (!date_format)
         running &= ~BIT(READ_DATE_AS_TOLD);
-    *survey = (struct survey){ .wanted = wanted, .date_format = date_format, .running = running };
+    *survey = (struct survey){
+        .wanted = wanted, .date_format = date_format, .decimal_mark = decimal_mark, .running = running
+    };
 }
 
 bool is_missing_marker(struct text text)

@@ -44,7 +44,8 @@ struct score {
 struct survey {
     enum wanted_type wanted;
     const char *date_format;
-    unsigned running; /* a bit for each reading that is still being tried */
+    char decimal_mark; /* if it was told; the readings with the other are then never tried */
+    unsigned running;  /* a bit for each reading that is still being tried */
     struct score scores[READ_TEXT];
     uint64_t values;                 /* that are none of the next two, nor NULL */
     uint64_t markers, empty_strings; /* NA and its kin; "" */

@@ -47,7 +47,8 @@ struct sheet {
     /* Counted by the survey. */
     bool is_all_utf8;
     uint64_t blank_rows, spanning_rows, told_nulls;
-    uint64_t total_line; /* of a last row that looks like a sum of the others, or 0 */
+    uint64_t total_line;   /* of a last row that looks like a sum of the others, or 0 */
+    size_t rejects_number; /* after the loading: its place among the import's rejects files, from 1; or 0 */
 };
 
 struct table {

@@ -61,9 +61,12 @@ static bool finds(const struct survey *survey, enum reading reading, unsigned fi
     return survey->scores[reading].findings & findings;
 }
 
-/* Of two readings that stand side by side in the enum; the first in a draw. */
+/* Of two readings that stand side by side in the enum; the first in a draw. One that was never tried has no
+ * misses to show, and must not be chosen. */
 static enum reading better_of(const struct survey *survey, enum reading first)
 {
+    if (is_number_reading(first) && survey->decimal_mark)
+        return survey->decimal_mark == ',' ? first + 1 : first;
     return survey->scores[first + 1].hits > survey->scores[first].hits ? first + 1 : first;
 }
 

@@ -2,6 +2,8 @@
 
 import gzip
 import os
+import re
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -173,6 +175,30 @@ def test_bad_rows_are_set_aside_as_they_stood():
         f"line {number}" for number in (3, 4, 5, 6, 10, 11)
     ]
     assert said.endswith("Imported 3 rows in 1 table into a.db; 6 bad rows set aside.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flags"),
+    [
+        ("t.csv", "a,b\n1,2.5\n3,4.5BAD,\n", []),
+        ("t.tsv", "a\tb\n1\t2.5\n3\t4.5BAD\t\n", ["--no-quotes", "--upsert", "a"]),
+        ("t.csv", "sep=:\na:b\n1:2.5\n3:4.5BAD:\n", []),
+        ("t.csv", "x\n1;2,5\n3;4,5BAD;\n", ["--skip=1", "--no-header", "--delimiter=;", "--decimal=,"]),
+        ("my file.csv", "a,b\n1,$2.5\n3,$4.5BAD\n", ["--table=t", "--type", "b=number", "--null", "-"]),
+        ("t.csv", "ä,b\n1,2.5\n3,4.5BAD,\n".encode("utf-16"), ["--encoding=UTF-16"]),
+        ("t.jsonl", '{"a": 1, "b": 2.5}\n{"a": 3, "b": 4.5BAD}\n', []),
+        ("t.csv", "a,b\n1,2.5\n3,4.5BAD,\n", ["--passphrase-file=phrase"]),
+    ],
+)
+def test_the_summary_gives_the_command_that_imports_the_mended_rejects(name, text, flags):
+    Path("phrase").write_text("sesame")
+    assert "Mend" not in summary(text, "--on-error=skip", "--dry-run", *flags, name=name)
+    said = summary(text, "--on-error=skip", *flags, name=name)
+    rejects = Path(f"{name}.rejects")
+    rejects.write_text(re.sub(r"BAD[,;:\t]?", "", rejects.read_text()))
+    ok(*shlex.split(re.search(r"and then run: sqlshield (.*)", said)[1]))
+    key = [flag for flag in flags if "passphrase" in flag]
+    assert ok(*key, "a.db", ".tables", "SELECT * FROM t") == "t\n1|2.5\n3|4.5\n"
 
 
 @pytest.mark.parametrize("count", [15, 16, 17, 70001])

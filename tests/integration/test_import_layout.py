@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 import pytest
-from importing import files_here, refusal, rows, summary, types, values
+from importing import attempt, files_here, refusal, rows, summary, types, values
 
 CLEAN = "name,kg,day\nAnn Lee,1.5,2024-03-25\nJörg,2,2024-04-01\n"
 WANTED = [
@@ -30,6 +30,8 @@ FORMS = {
     "title with a comma": "Weights, spring 2024\n" + CLEAN,
     "title with quotes": '"Spring" weights\n\n' + CLEAN,
     "padded title": "Weights,,\n,,\n" + CLEAN,
+    "padded title and details": "Weights,,\nExported:,2024-03-25,\n,,\n" + CLEAN,
+    "title and padded details": "Weights\nWard:,7,\nBy:,Ann,\n\n" + CLEAN,
     "comments": "# Exported: 2024-09-08\n# By: a, b\n" + CLEAN,
     "details": "Ward;7\nFrom;01.03.2024\n\n" + CLEAN.replace(",", ";"),
     "spaces after delimiters": CLEAN.replace(",", ", "),
@@ -104,6 +106,26 @@ def test_the_header_and_the_delimiter_are_found(text, wanted):
     assert (rows() if isinstance(wanted[0], dict) else values()) == wanted
 
 
+@pytest.mark.parametrize(
+    ("titles", "table"),
+    [
+        ("Staff list,\n", "name,dept\nann,x\nbob,y\n"),
+        ("Staff list,,\nBy:,Ann,\n,,\n", "name,dept,room\nann,x,a\nbob,y,b\n"),
+        ("Visits,,\nExported:,2024-03-25,\n", "name,n,m\nann,1,2\nbob,2,3\n"),
+        ("Visits,\nExported:,2024-03-25\n,\n", "name,n\nann,1\nbob,2\n"),
+    ],
+)
+def test_a_first_row_that_could_be_a_title_is_kept_and_the_summary_names_skip(titles, table):
+    skip = titles.count("\n")
+    assert f"could be a title; if the header is line {skip + 1}, add --skip {skip}." in summary(
+        titles + table
+    )
+    assert "title" not in summary(titles + table, "--replace", "--skip", "0")
+    assert "title" not in summary(table, "--replace")
+    summary(titles + table, "--replace", "--skip", skip)
+    assert values("SELECT name FROM t") == [["ann"], ["bob"]]
+
+
 def test_many_rows_of_one_cell_are_no_title():
     summary("name,,\n" + "Ann,,\n" * 20 + "Zed,left,early\n" + "Bob,x,y\n" * 30)
     assert values("SELECT count(name) FROM t") == [[51]]
@@ -162,6 +184,19 @@ def test_another_encoding_is_read_when_named_and_never_guessed(encoding):
     assert "--encoding" in refusal(text)
     summary(text, "--encoding", encoding)
     assert rows("SELECT DISTINCT * FROM t") == WANTED
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.csv", CLEAN), ("t.jsonl", '{"a": "ö"}\n'), ("t.sql", "CREATE TABLE t(ö);\n")]
+)
+def test_an_encoding_that_the_byte_order_mark_belies_is_pointed_out(name, text):
+    def warns(text, encoding):
+        said = attempt(text, "--dry-run", "--encoding", encoding, name=name).stderr
+        return b"byte-order mark of UTF-8" in said and b"leave out --encoding" in said
+
+    assert warns("\ufeff" + text, "windows-1252")
+    assert not warns("\ufeff" + text, "utf8")
+    assert not warns(text, "windows-1252")
 
 
 @pytest.mark.parametrize(

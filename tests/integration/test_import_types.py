@@ -231,3 +231,15 @@ def test_one_file_s_decimal_commas_are_not_another_s():
     Path("u.csv").write_text('k,v\nb,"1,200"\n')
     summary("k;v\na;1,5\n", "u.csv", "--table", "t")
     assert values() == [["a", "1,5"], ["b", "1,200"]]
+
+
+@pytest.mark.parametrize("kind", ["number", "real", "integer"])
+@pytest.mark.parametrize(("mark", "name", "cell"), [(",", "comma", "19.99"), (".", "point", "19,99")])
+def test_a_told_decimal_mark_holds_even_if_no_cell_has_it(kind, mark, name, cell):
+    text, flags = f"id;amt\n1;{cell}\n2;{cell}\n", ["--decimal", mark, "--type", f"amt={kind}"]
+    complaint = f'line 2: "{cell}" in column amt is not a number with the decimal {name} (see --decimal)'
+    assert complaint in refusal(text, *flags)
+    assert complaint in refusal(text + "3;7\n", *flags)
+    assert "2 bad rows" in summary(text, *flags, "--on-error", "skip")
+    assert values() == []
+    assert complaint in refusal(text, "--decimal", mark, "--append")
