@@ -3,32 +3,21 @@
 #include <inttypes.h>
 
 #include "arguments/keeper_flags.h"
+#include "cli/access.h"
 #include "cli/keeper.h"
 #include "client/local_server.h"
+#include "client/shell_word.h"
+#include "host/disk.h"
 #include "text/number_text.h"
 
-static int renew(const struct operation *operation, const struct command_line *line)
+static ss_status renew_file(const char *target, const struct client_options *options)
 {
-    const char *target = line->operands[0];
-    bool attaches = operation == &keeper_attach_operation;
-    struct client_options options = { .purpose = PURPOSE_ADOPT, .key = line->key };
-    struct keeper_flags keeper;
+    bool attaches = options->anchor.only_if_current;
     struct client *client = NULL;
-    struct ss_error error;
-
-    if (keeper_flags_read(line, 0, &keeper, &options.anchor, &error))
-        return report_misuse(&operation->syntax, "%s", error.message);
-    if (attaches && !options.anchor.kind)
-        return report_misuse(&operation->syntax, "name the keeper");
-    options.anchor.only_if_current = attaches;
-    if (check_not_served(target, attaches ? "change the keeper of" : "adopt", &error) ||
-        keeper_flags_remember(&keeper, &error))
-        return exit_status_of(report_error(&error));
-
-    ss_status status = open_file_with(target, &options, &client);
+    ss_status status = open_file_with(target, options, &client);
 
     if (status)
-        return exit_status_of(status);
+        return status;
 
     const struct database_info *database = client_database(client);
     struct hex_text id = hex_text(database->id, sizeof database->id);
@@ -42,10 +31,54 @@ static int renew(const struct operation *operation, const struct command_line *l
         report("Adopted %s as it stands. It is now a database of its own, at commit %" PRIu64
                ", with the new id %s.",
                target, database->commit, id.text);
-    report_anchor(&options.anchor);
-    return exit_status_of(close_database(
+    report_anchor(&options->anchor);
+    return close_database(
         client,
-        attaches ? SS_OK : log_deliberate_restore(client_path(client), database->id, database->commit)));
+        attaches ? SS_OK : log_deliberate_restore(client_path(client), database->id, database->commit));
+}
+
+/* An owner who has a key file in hand, or a keeper, keeps keys out of the home on purpose. */
+static void report_ways_in(const char *target, const struct client_options *options)
+{
+    struct key_slots keys;
+
+    report_access(target, &options->key, &keys);
+    if (keys.count && !home_holds_any_key(&keys) && options->anchor.kind != ANCHOR_AT_A_KEEPER &&
+        options->key.secret->kind != SLOT_KEY_FILE)
+        report("SQLSHIELD_HOME has no key file for it, so each command needs the key that you gave. To add "
+               "one, run: sqlshield key add %s file%s",
+               shell_word(target).text, key_source_option(&options->key).text);
+}
+
+/* The secret serves twice, and is asked for once; not at all if the opening is about to find no database. */
+static int renew(const struct operation *operation, const struct command_line *line)
+{
+    const char *target = line->operands[0];
+    bool attaches = operation == &keeper_attach_operation;
+    struct client_options options = { .purpose = PURPOSE_ADOPT, .key = line->key };
+    struct keeper_flags keeper;
+    struct secret secret = { 0 };
+    struct ss_error error;
+
+    if (keeper_flags_read(line, 0, &keeper, &options.anchor, &error))
+        return report_misuse(&operation->syntax, "%s", error.message);
+    if (attaches && !options.anchor.kind)
+        return report_misuse(&operation->syntax, "name the keeper");
+    options.anchor.only_if_current = attaches;
+    if (check_not_served(target, attaches ? "change the keeper of" : "adopt", &error) ||
+        keeper_flags_remember(&keeper, &error))
+        return exit_status_of(report_error(&error));
+    options.key.secret = &secret;
+
+    ss_status status =
+        !is_missing_or_empty(target) && key_source_read(&line->key, target, false, &secret, &error)
+            ? report_error(&error)
+            : renew_file(target, &options);
+
+    if (!status && !attaches)
+        report_ways_in(target, &options);
+    secret_wipe(&secret);
+    return exit_status_of(status);
 }
 
 static int adopt(const struct command_line *line)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/copy.h"
+#include "client/backup_file.h"
 #include "client/shell_word.h"
 
 enum {
@@ -24,11 +25,13 @@ static ss_status warn_unless_recoverable(struct client *client, const char *data
     return SS_OK;
 }
 
-static ss_status write_backup(struct copy *copy, struct client *client, const struct key_source *key)
+static ss_status write_backup(struct copy *copy, struct client *client, const struct command_line *line)
 {
     struct ss_error error;
     ss_status status = copy_write(copy, client);
 
+    if (!status && !line->values[REPLACE])
+        status = report_outcome(client, keep_other_backup(client, copy->file.destination, copy->result.id));
     if (!status)
         status = copy_publish(copy);
     new_file_discard(&copy->file);
@@ -38,7 +41,7 @@ static ss_status write_backup(struct copy *copy, struct client *client, const st
            client_server(client) ? copy->result.commit : client_database(client)->commit, copy->destination);
     if (expect_no_database(copy->destination, &error))
         return report_error(&error);
-    return warn_unless_recoverable(client, copy->source, key);
+    return warn_unless_recoverable(client, copy->source, &line->key);
 }
 
 static int back_up(const struct command_line *line)
@@ -52,7 +55,7 @@ static int back_up(const struct command_line *line)
     if (!status)
         status = open_target(line, PURPOSE_BACK_UP, &client);
     if (!status)
-        status = close_database(client, write_backup(&copy, client, &line->key));
+        status = close_database(client, write_backup(&copy, client, line));
     return exit_status_of(status);
 }
 
@@ -61,11 +64,14 @@ const struct operation backup_operation = {
                 .description =
                     "Writes an encrypted copy of DATABASE as of one commit, while others go on using it. The "
                     "keys\n"
-                    "that open DATABASE now open the copy. An earlier backup at FILE is replaced.\n",
+                    "that open DATABASE now open the copy. Its earlier backup at FILE is replaced; one of "
+                    "another\n"
+                    "database is kept as FILE.ID.\n",
                 .least_operands = 2,
                 .most_operands = 2,
                 .key_flags = ALL_KEY_FLAGS,
                 .takes_login = true,
-                .flags = { [REPLACE] = { "--replace", "", "Overwrite FILE even if it is not a backup" } } },
+                .flags = { [REPLACE] = { "--replace", "",
+                                         "Overwrite FILE whatever it is, and keep nothing" } } },
     .run = back_up,
 };

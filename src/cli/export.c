@@ -132,7 +132,11 @@ static int export_database(const struct command_line *line)
 
     ss_status status = copy_read_line(&copy, line, line->values[REPLACE]);
 
-    if (!status && !(status = open_target(line, PURPOSE_READ, &client)))
+    if (!status)
+        status = open_target(line, PURPOSE_READ, &client);
+    if (!line->values[PLAIN] && !passphrase_path)
+        explain_passphrase_flags(line, status);
+    if (!status)
         status =
             close_database(client, line->values[PLAIN] ? export_plain(&copy, client)
                                                        : export_encrypted(&copy, client, passphrase_path));

@@ -122,6 +122,8 @@ static int add_key(const struct command_line *line)
 
     ss_status status = open_to_manage(line, PURPOSE_WRITE, &client);
 
+    if (addition.kind == SLOT_PASSPHRASE && !addition.path)
+        explain_passphrase_flags(line, status);
     if (!status)
         status = close_database(client, add_slot(client, &addition));
     secret_wipe(&addition.secret);

@@ -1,9 +1,12 @@
 /* main.c (untrusted): the program's commands. One table drives dispatch and help; a command line that names
  * none of them is the shell's. */
+#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 #include "bench/bench.h"
 #include "cli/doctor.h"
@@ -76,6 +79,27 @@ static const struct command *find_command(const char *word)
     return NULL;
 }
 
+/* But for the letter case, and one letter that is added, dropped, changed or swapped with the next. */
+static bool is_nearly(const char *word, const char *name)
+{
+    for (; *name && tolower((unsigned char)*word) == *name; name++)
+        word++;
+    if (!*word || !*name)
+        return strlen(word) + strlen(name) <= 1;
+    return strcasecmp(word + 1, name) == 0 || strcasecmp(word, name + 1) == 0 ||
+           strcasecmp(word + 1, name + 1) == 0 ||
+           (word[0] == name[1] && word[1] == name[0] && strcasecmp(word + 2, name + 2) == 0);
+}
+
+/* NULL if the word is near none, or is a flag or a file's name. */
+static const char *command_meant_by(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (*word != '-' && is_nearly(word, commands[i].name) && access(word, F_OK) != 0)
+            return commands[i].name;
+    return NULL;
+}
+
 static void print_overview(FILE *out)
 {
     fputs("sqlshield is SQLite for data that lives on a machine its owner does not trust.\n\nCommands:\n",
@@ -118,7 +142,7 @@ static int run_command_line(int argc, char **argv)
     const struct command *command = argc > 1 ? find_command(argv[1]) : NULL;
 
     if (!command)
-        return default_command->run(argc, argv);
+        return shell_main_unless_typo(argc, argv, argc > 1 ? command_meant_by(argv[1]) : NULL);
     return command->operation ? run_operation(command->operation, argv + 1)
                               : command->run(argc - 1, argv + 1);
 }

@@ -42,6 +42,14 @@ ss_status open_to_manage(const struct command_line *line, enum purpose purpose, 
     return open_target(line, is_url(target) || is_served(target) ? PURPOSE_MANAGE : purpose, client);
 }
 
+void explain_passphrase_flags(const struct command_line *line, ss_status opening)
+{
+    if (opening == SS_REFUSED && line->key.kind == SLOT_PASSPHRASE)
+        report("--passphrase and --passphrase-file open %s. The new passphrase is asked for, or read from "
+               "--new-passphrase-file FILE.",
+               line->operands[0]);
+}
+
 struct second_text format_second(int64_t time)
 {
     struct second_text second;

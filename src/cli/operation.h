@@ -26,6 +26,9 @@ ss_status open_target(const struct command_line *line, enum purpose purpose, str
 /* The same for work on keys or users. `purpose` is for a file that no server holds. */
 ss_status open_to_manage(const struct command_line *line, enum purpose purpose, struct client **client);
 
+/* After an opening, for a command that takes a new passphrase and was given no file for it. */
+void explain_passphrase_flags(const struct command_line *line, ss_status opening);
+
 struct second_text {
     char text[EVENT_TIME_TEXT_MAX];
 };

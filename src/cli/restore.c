@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "arguments/keeper_flags.h"
+#include "cli/access.h"
 #include "cli/copy.h"
 #include "client/shell_word.h"
 #include "host/places.h"
@@ -84,16 +85,19 @@ static ss_status restore_with(struct copy *copy, const struct key_source *key,
     if (!status)
         status = write_database(copy, backup);
     status = close_database(backup, status);
-    if (!status)
-        report_anchor(anchor);
-    /* An owner who has a key file in hand, or a keeper, keeps keys out of the home on purpose. */
-    if (status || anchor->kind == ANCHOR_AT_A_KEEPER || key->secret->kind == SLOT_KEY_FILE ||
-        !misses_its_key_files(&keys))
+    if (status)
         return status;
-    return give_home_a_key(copy->destination, key);
+    report_anchor(anchor);
+    /* An owner who has a key file in hand, or a keeper, keeps keys out of the home on purpose. */
+    if (anchor->kind != ANCHOR_AT_A_KEEPER && key->secret->kind != SLOT_KEY_FILE &&
+        misses_its_key_files(&keys))
+        status = give_home_a_key(copy->destination, key);
+    report_access(copy->destination, key, &keys);
+    return status;
 }
 
-/* The secret serves twice, and is asked for once; not at all if the opening is about to find no backup. */
+/* The secret serves several times, and is asked for once; not at all if the opening is about to find no
+ * backup. */
 static int restore(const struct command_line *line)
 {
     struct copy copy;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/backup_file.h"
 #include "client/internal.h"
 #include "client/maintenance.h"
 #include "client/shell_word.h"
@@ -191,7 +192,7 @@ static ss_status publish_copy(struct client *client, struct creation *creation, 
 }
 
 ss_status client_create_copy(struct client *client, const char *schema, const char *target,
-                             const struct key_source *key, bool replaces)
+                             const struct key_source *key, bool replaces, const uint8_t *source_id)
 {
     struct creation creation = { .target = target, .options = &(struct client_options){ .key = *key } };
     struct secret secret = { 0 };
@@ -207,6 +208,8 @@ ss_status client_create_copy(struct client *client, const char *schema, const ch
         if (creation.key_file.is_new && !key->path)
             unlink(creation.key_file.path);
     }
+    if (!status && source_id)
+        status = keep_other_backup(client, creation.file.destination, source_id);
     if (!status && !(status = publish_copy(client, &creation, id, replaces)) && has_own_key)
         announce(client, &creation, &secret);
     new_file_discard(&creation.file);

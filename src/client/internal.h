@@ -142,9 +142,9 @@ ss_status client_open_file(struct client *client, const char *target, const stru
 ss_status client_create_file(struct client *client, const char *target, const struct client_options *options,
                              struct secret *secret);
 /* A new database with the contents of the client's schema. Only one under the client's own key is announced.
- */
+ * With `source_id`, a backup of another database that it replaces is kept. */
 ss_status client_create_copy(struct client *client, const char *schema, const char *target,
-                             const struct key_source *key, bool replaces);
+                             const struct key_source *key, bool replaces, const uint8_t *source_id);
 
 struct other_file {
     const char *path;     /* the real one */

@@ -1,4 +1,5 @@
 /* login.c (untrusted): from a URL to a session with a server. */
+#include <stdio.h>
 #include <string.h>
 
 #include <openssl/evp.h>
@@ -29,12 +30,23 @@ static ss_status open_channel(struct client *client, struct trust *trust, const 
         status = channel_open(trust, identity, login->time_limit > 0 ? login->time_limit : DEFAULT_TIME_LIMIT,
                               &client->transport, &client->error);
     if (!status && uses_key && !identity)
-        status =
-            ss_fail(&client->error, SS_REFUSED,
-                    "you have no identity to log in with. Run `sqlshield user identity`, and have an owner "
-                    "add the key that it prints with `sqlshield user add`; or give --user and a password");
+        status = ss_fail(
+            &client->error, SS_REFUSED,
+            "you have no identity to log in with. Run `sqlshield user identity`, and have an owner "
+            "add the key that it prints with `sqlshield user add`; or give --user NAME and --password");
     EVP_PKEY_free(identity);
     return status;
+}
+
+/* The server does not tell a stranger how a user logs in. */
+static ss_status suggest_password(struct ss_error *error, const char *user)
+{
+    size_t size = strlen(error->message);
+
+    if (strstr(error->message, "no such user with your key"))
+        snprintf(error->message + size, sizeof error->message - size,
+                 ". To log in with a password, add %s--password", user && *user ? "" : "--user NAME and ");
+    return error->status;
 }
 
 static ss_status request_session(struct client *client, enum purpose purpose, const char *user,
@@ -47,7 +59,7 @@ static ss_status request_session(struct client *client, enum purpose purpose, co
     write_text(&client->requests, credential->kind == CREDENTIAL_RECOVERY_KEY ? "" : user);
     client_write_credential(client, credential->kind, credential->bytes, credential->size);
     if (client_request(client, start, (struct answer){ .session = session, .database = &client->database }))
-        return client->error.status;
+        return suggest_password(&client->error, user);
     return session->message_bytes < LEAST_MESSAGE_BYTES ? client_reject_reply(client) : SS_OK;
 }
 

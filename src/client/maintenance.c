@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/backup_file.h"
 #include "client/internal.h"
 #include "host/disk.h"
 #include "host/key_files.h"
@@ -72,6 +73,8 @@ ss_status client_verify_step(struct client *client, struct verification *verific
 
     ss_status status = client_request(client, start, (struct answer){ .verification = verification });
 
+    if (status && client->database.is_backup)
+        advise_another_backup(&client->error);
     if (verification->damage_count)
         qsort(verification->damage, verification->damage_count, sizeof(struct damage), by_first_page);
     return status;
@@ -133,6 +136,8 @@ ss_status client_copy(struct client *client, const struct new_file *file, struct
 
     ss_status status = client_request(client, start, (struct answer){ .database = copy });
 
+    if (status && client->database.is_backup)
+        advise_another_backup(&client->error);
     if (status)
         name_the_destination(&client->error, file);
     return status || copy->is_backup ? status : set_stray_log_aside(client, file->destination);

@@ -71,8 +71,6 @@ struct image_sink {
     void *context;
 };
 
-/* Whether `path` starts as a backup does. Nothing authenticates that. */
-bool looks_like_a_backup(const char *path);
 /* new_file_begin, for a copy of the client's database: neither may have the name of the other's log, and the
  * copy may not take the place of the client's secret. */
 ss_status client_begin_copy(const struct client *client, struct new_file *file, const char *destination,

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "client/backup_file.h"
 #include "client/internal.h"
 #include "client/shell_word.h"
 #include "host/event_log.h"
@@ -104,6 +105,14 @@ static ss_status refuse_return(struct client *client, const struct opening *open
         opening->target, shell_word(opening->target).text);
 }
 
+static bool looks_like_host_and_port(const char *target)
+{
+    const char *colon = strrchr(target, ':');
+
+    return colon && colon > target && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")] &&
+           !strchr(target, '/');
+}
+
 static ss_status examine(struct client *client, struct opening *opening, bool *is_wanting)
 {
     const char *target = opening->target;
@@ -115,6 +124,9 @@ static ss_status examine(struct client *client, struct opening *opening, bool *i
     *is_wanting = file.st_size == 0;
     if (opening->was_missing && errno != ENOENT)
         return ss_fail(&client->error, SS_HOST, "cannot open %s: %s", target, strerror(errno));
+    if (opening->was_missing && looks_like_host_and_port(target))
+        client_add_notice(client, "Note: %s is taken for a file's name. For a server, write tcp://%s", target,
+                          target);
     if (opening->was_missing)
         return creates ? SS_OK : ss_fail(&client->error, SS_INVALID, "%s does not exist", target);
     if (!S_ISREG(file.st_mode))
@@ -136,6 +148,9 @@ static ss_status open_existing(struct client *client, const struct opening *open
 
     if (status == SS_INVALID && client->error.sqlite_code == CODE_NOT_A_DATABASE && opening->is_known)
         return refuse_loss(client, opening, EVENT_REPLACED);
+    if (status && !opening->is_known &&
+        (opening->purpose == PURPOSE_RESTORE || looks_like_a_backup(client->path)))
+        advise_another_backup(&client->error);
     client->must_close = !status && opening->purpose != PURPOSE_ADOPT;
     if (status || !client->database.is_backup || !opening->is_known)
         return status;

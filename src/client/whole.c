@@ -1,36 +1,13 @@
 #include "client/whole.h"
 
-#include <fcntl.h>
 #include <string.h>
 
+#include "client/backup_file.h"
 #include "client/internal.h"
 #include "client/local_server.h"
 #include "host/anchor_file.h"
 #include "host/disk.h"
 #include "host/key_files.h"
-
-enum {
-    HEADER_FLAGS_AT = 44,
-    HEADER_FLAG_BACKUP = 2
-};
-
-static bool is_backup_header(int file, uint64_t offset)
-{
-    uint8_t header[HEADER_FLAGS_AT + sizeof(uint32_t)] = { 0 };
-    struct reader flags = reader_of(header + HEADER_FLAGS_AT, sizeof(uint32_t));
-
-    return read_at(file, header, sizeof header, offset) == sizeof header &&
-           memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0 && read_u32(&flags) & HEADER_FLAG_BACKUP;
-}
-
-bool looks_like_a_backup(const char *path)
-{
-    int file = open_regular(path, O_RDONLY);
-    bool found = is_backup_header(file, 0) || is_backup_header(file, HEADER_BYTES);
-
-    close_quietly(file);
-    return found;
-}
 
 enum file_kind guess_file_kind(const char *path)
 {
@@ -103,7 +80,7 @@ static ss_status save_over(struct client *client, const char *schema, const char
     else if (other->database.read_only)
         status = ss_fail(&client->error, SS_HOST, "%s cannot be written: check its permissions", target);
     else if (memcmp(other->database.id, open_id, DATABASE_ID_BYTES) == 0)
-        status = client_create_copy(client, schema, target, &client->key, true);
+        status = client_create_copy(client, schema, target, &client->key, true, open_id);
     else
         status = transfer_with(client, schema, other, PURPOSE_WRITE, &secret);
     client_close(other);
@@ -128,7 +105,7 @@ static ss_status save(struct client *client, const char *schema, const char *tar
 
     return kind == FILE_DATABASE
                ? save_over(client, schema, target, open_id)
-               : client_create_copy(client, schema, target, &client->key, kind != FILE_NONE);
+               : client_create_copy(client, schema, target, &client->key, kind != FILE_NONE, open_id);
 }
 
 ss_status client_save(struct client *client, const char *schema, const char *target)
@@ -142,7 +119,8 @@ ss_status client_save_new(struct client *client, const char *schema, const char 
                           const struct secret *secret, bool replaces)
 {
     client_start_afresh(client);
-    return client_create_copy(client, schema, target, &(struct key_source){ .secret = secret }, replaces);
+    return client_create_copy(client, schema, target, &(struct key_source){ .secret = secret }, replaces,
+                              NULL);
 }
 
 ss_status client_load(struct client *client, const char *schema, const char *source,
@@ -159,6 +137,8 @@ ss_status client_load(struct client *client, const char *schema, const char *sou
         *source_info = other->database;
         status = transfer_with(client, schema, other, purpose, &secret);
     }
+    if (status && purpose == PURPOSE_RESTORE && strstr(client->error.message, basename(source)))
+        advise_another_backup(&client->error); /* and not for damage to the open database */
     client_close(other);
     secret_wipe(&secret);
     return status;

@@ -130,7 +130,8 @@ static const char *parse_key_file(const char *text, struct secret *key)
     key->kind = SLOT_KEY_FILE;
     key->size = SECRET_KEY_BYTES;
     if (fields < 1)
-        return "is not a sqlshield key file";
+        return "is not a sqlshield key file or a recovery key: check the name, and that it is saved as plain "
+               "UTF-8 text";
     if (strcmp(version, "1") != 0)
         return "is a key file of a later release; upgrade sqlshield";
     return sound ? NULL : "is a damaged key file; use another copy of it";

@@ -9,6 +9,7 @@
 #include "host/anchor_file.h"
 #include "host/disk.h"
 #include "host/key_files.h"
+#include "serve/new_owner.h"
 
 static bool can_seal(void)
 {
@@ -112,10 +113,9 @@ static ss_status note_keys(struct client *client, struct handover *handover)
 }
 
 static ss_status request_serving(struct client *client, const struct serve_settings *settings,
-                                 struct handover *handover)
+                                 struct user_info *own, struct handover *handover)
 {
-    struct user_info own = { 0 };
-    struct serve_request request = { settings->limits, .owners = &own, .owner_count = 1 };
+    struct serve_request request = { settings->limits, .owners = own, .owner_count = 1 };
     struct ss_error error;
 
     if (note_keys(client, handover))
@@ -124,7 +124,7 @@ static ss_status request_serving(struct client *client, const struct serve_setti
         request = (struct serve_request){ settings->limits, true, settings->owners, settings->owner_count };
     else if (handover->was_unsealed) /* which gives no right to name an owner */
         request.owner_count = 0;
-    else if (find_own_user(&own, &error))
+    else if (find_own_user(own, &error))
         return report_error(&error);
     if (report_outcome(client, client_serve(client, &request, &handover->served)))
         return client_error(client)->status;
@@ -136,9 +136,23 @@ static ss_status request_serving(struct client *client, const struct serve_setti
     return SS_OK;
 }
 
-ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover)
+/* The key of a database that exists may serve twice, and is asked for once. */
+static ss_status hold_key(const char *database, struct key_source *key, struct secret *secret,
+                          struct ss_error *error)
 {
-    bool is_for_absent_owners = settings->owner_count && is_missing_or_empty(database);
+    if (key->kind == SLOT_NONE || is_missing_or_empty(database))
+        return SS_OK;
+
+    ss_status status = key_source_read(key, database, false, secret, error);
+
+    key->secret = secret;
+    return status;
+}
+
+static ss_status open_and_serve(const char *database, const struct serve_settings *settings,
+                                struct secret *secret, struct handover *handover)
+{
+    bool is_new = is_missing_or_empty(database), is_for_absent_owners = settings->owner_count && is_new;
     bool names_keeper = keeper_flags_are_given(&settings->keeper);
     bool is_throwaway = is_for_absent_owners && (can_seal() || names_keeper);
     struct client_options options = settings->database;
@@ -147,6 +161,7 @@ ss_status hand_over(const char *database, const struct serve_settings *settings,
 
     if (check_file_name(database, &error) || check_not_served(database, "serve", &error) ||
         find_keeper(database, settings->keeper, &options.anchor, &error) ||
+        hold_key(database, &options.key, secret, &error) ||
         (is_throwaway ? create_under_throwaway_key : open_with_any_key)(database, options, &client, &error))
         return report_error(&error);
     if (is_for_absent_owners) {
@@ -159,11 +174,26 @@ ss_status hand_over(const char *database, const struct serve_settings *settings,
     }
     report_notice(client);
 
+    struct user_info own = { 0 }; /* has a name only if it is offered as an owner */
+    struct owner_watch watch = watch_for_owner(database);
     ss_status status = server_record_take(&handover->record, client_path(client), &error)
                            ? report_error(&error)
-                           : request_serving(client, settings, handover);
+                           : request_serving(client, settings, &own, handover);
 
+    if (!status && *own.name && is_new)
+        report_owner(own.name);
+    else if (!status && *own.name)
+        report_new_owner(&watch, &options.key, &own);
     if (status && is_throwaway && !names_keeper)
         remove_unsealed(database, client_database(client)->id, client_path(client));
     return close_database(client, status);
+}
+
+ss_status hand_over(const char *database, const struct serve_settings *settings, struct handover *handover)
+{
+    struct secret secret = { 0 };
+    ss_status status = open_and_serve(database, settings, &secret, handover);
+
+    secret_wipe(&secret);
+    return status;
 }

@@ -162,7 +162,7 @@ static ss_status run_hub(struct server *server)
     return status;
 }
 
-static ss_status start_and_run(struct server *server)
+static ss_status open_hub(struct server *server)
 {
     const struct serve_settings *settings = server->settings;
     struct hub_settings hub_settings = { .workers = (unsigned)settings->limits.workers,
@@ -170,16 +170,25 @@ static ss_status start_and_run(struct server *server)
                                          .enters_for_each = settings->enters_for_each };
     struct ss_error error;
 
+    return hub_create(&hub_settings, &server->hub, &error) || listen_everywhere(server, &error)
+               ? report_error(&error)
+               : SS_OK;
+}
+
+static ss_status start_and_run(struct server *server)
+{
+    struct ss_error error;
+
     if (!fingerprint_of(server->handover.served.server_key, server->fingerprint))
         return report_no_memory();
-    if (catch_stop_signals(&server->stop_signals, &error) || hub_create(&hub_settings, &server->hub, &error))
+    if (catch_stop_signals(&server->stop_signals, &error))
         return report_error(&error);
 
-    ss_status status = engine_start(&server->engine, hub_board(server->hub));
+    ss_status status = server->hub ? SS_OK : open_hub(server);
 
-    if (status)
-        return status;
-    return listen_everywhere(server, &error) ? report_error(&error) : run_hub(server);
+    if (!status)
+        status = engine_start(&server->engine, hub_board(server->hub));
+    return status ? status : run_hub(server);
 }
 
 /* Left to itself, glibc raises both thresholds to fit the largest block so far. The arena of each worker then
@@ -190,14 +199,24 @@ static void give_back_freed_memory(void)
     mallopt(M_TRIM_THRESHOLD, 2 * MIB);
 }
 
+static bool is_to_be_made(const char *database)
+{
+    struct ss_error ignored;
+
+    return !check_file_name(database, &ignored) && access(database, F_OK) != 0;
+}
+
 ss_status run_server(const char *database, const struct serve_settings *settings)
 {
     struct server server = { .settings = settings, .stop_signals = -1, .metrics_listener = -1 };
 
     give_back_freed_memory();
 
-    ss_status status = hand_over(database, settings, &server.handover);
+    /* No database is made for a server that cannot listen. What is wrong with one that exists comes first. */
+    ss_status status = is_to_be_made(database) ? open_hub(&server) : SS_OK;
 
+    if (!status)
+        status = hand_over(database, settings, &server.handover);
     if (!status) {
         status = start_and_run(&server);
 

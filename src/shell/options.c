@@ -291,6 +291,34 @@ void invocation_free(struct invocation *invocation)
     free((void *)invocation->operands);
 }
 
+static bool is_syntax_error(const char *sql)
+{
+    struct client *client = NULL;
+    struct statement *statement = NULL;
+    struct ss_error ignored;
+    bool is_one = !client_open(NULL, &(struct client_options){ 0 }, &client, &ignored) &&
+                  client_prepare(client, sql, strlen(sql), &statement, NULL) &&
+                  (strstr(client_error(client)->message, "syntax error") ||
+                   strstr(client_error(client)->message, "unrecognized token"));
+
+    statement_close(statement);
+    client_close(client);
+    return is_one;
+}
+
+bool starts_with_nonsense(const struct invocation *invocation)
+{
+    if (invocation->answer || invocation->init_file || invocation->operand_count < 2)
+        return false;
+    for (size_t i = 0; i < invocation->action_count; i++)
+        if (invocation->actions[i].flag->handle == flag_cmd)
+            return false;
+
+    const char *first = invocation->operands[1];
+
+    return *first == '.' ? first[1] == '/' || first[1] == '.' : is_syntax_error(first);
+}
+
 ss_status run_action(struct shell *shell, const struct action *action)
 {
     struct setting setting = { .name = without_dashes(action->flag->flag.spelling),

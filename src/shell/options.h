@@ -27,6 +27,9 @@ struct invocation {
 ss_status parse_invocation(struct invocation *invocation, int argc, char **argv, struct ss_error *error);
 void invocation_free(struct invocation *invocation);
 
+/* Whether the first thing to run is an argument that is neither SQL nor a dot-command. */
+bool starts_with_nonsense(const struct invocation *invocation);
+
 ss_status run_action(struct shell *shell, const struct action *action);
 /* Runs the SQL or dot-command of one argument, and settles its outcome. */
 ss_status run_argument(struct shell *shell, char *argument);

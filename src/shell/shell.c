@@ -122,7 +122,7 @@ static int run_shell(const struct invocation *invocation)
     return closing > shell.exit_status ? closing : shell.exit_status;
 }
 
-int shell_main(int argc, char **argv)
+int shell_main_unless_typo(int argc, char **argv, const char *meant)
 {
     struct invocation invocation;
     struct ss_error error;
@@ -133,6 +133,12 @@ int shell_main(int argc, char **argv)
     if (status != SS_OK) {
         report("sqlshield: %s\n`sqlshield help` lists the options.", error.message);
         exit_status = status == SS_INVALID ? EXIT_USAGE : EXIT_ERROR;
+        if (meant)
+            report("If %s was to be a command, did you mean `sqlshield %s`?", argv[1], meant);
+    } else if (meant && starts_with_nonsense(&invocation)) {
+        exit_status = exit_status_of(
+            report_failure(SS_INVALID, "%s is neither a command nor a database: did you mean `sqlshield %s`?",
+                           argv[1], meant));
     } else if (invocation.answer) {
         invocation.answer(stdout);
     } else {
@@ -140,4 +146,9 @@ int shell_main(int argc, char **argv)
     }
     invocation_free(&invocation);
     return exit_status;
+}
+
+int shell_main(int argc, char **argv)
+{
+    return shell_main_unless_typo(argc, argv, NULL);
 }

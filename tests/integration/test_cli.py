@@ -1,6 +1,9 @@
 """Dispatch, help and usage errors."""
 
+from pathlib import Path
+
 import pytest
+from databases import ERROR, USAGE, fails, files_here, key_files, remarks
 from helps import commands, operations
 from support import MODES, ok, run
 
@@ -51,3 +54,36 @@ def test_usage_errors(args, message):
     done = run(*args)
     assert (done.returncode, done.stdout) == (2, b"")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "meant", "status"),
+    [
+        (["imprt", "a.db", "de.csv"], "import", ERROR),
+        (["verfy", "release.db"], "verify", ERROR),
+        (["bakcup", "./a.db", "a.bak"], "backup", ERROR),
+        (["Restore", "2024.bak", "a.db"], "restore", ERROR),
+        (["users", "list", "a.db", "--json"], "user", ERROR),
+        (["lof", "/a.db"], "log", ERROR),
+        (["imprt", "a.db", "de.csv", "--append"], "import", USAGE),
+    ],
+)
+def test_a_mistyped_command_makes_no_database(args, meant, status):
+    assert f"did you mean `sqlshield {meant}`?" in fails(status, *args)
+    assert (files_here(), key_files()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "args", [[], ["CREATE TABLE t(x)"], [".tables"], [""], ["-- note"], ["-cmd", ".quit", "a.db"]]
+)
+def test_a_database_may_be_named_nearly_like_a_command(args):
+    ok("logs", *(["--", *args] if len(args) == 1 else args))
+    assert Path("logs").exists()
+    assert "syntax error" in fails(ERROR, "logs", "a.db")
+
+
+def test_a_file_that_is_named_like_an_address_gets_a_hint():
+    hint = "For a server, write tcp://127.0.0.1:7433"
+    assert hint in fails(ERROR, "verify", "127.0.0.1:7433")
+    assert hint in remarks("127.0.0.1:7433", "SELECT 1")
+    assert "tcp://" not in remarks("127.0.0.1:7433", "SELECT 1") + remarks("at-09:30.db", "SELECT 1")

@@ -215,3 +215,10 @@ def test_refusals_name_the_fix():
     assert ".dump" in fails(USAGE, "export", "--plain", "--", "a.db", "-")
     assert "does not exist" in fails(ERROR, "export", "none.db", "out.db", "--plain")
     assert files_here() == ["a.db", "phrase"]
+
+
+@pytest.mark.parametrize("command", [["export", "a.db", "e.db"], ["key", "add", "a.db", "passphrase"]])
+def test_the_flag_for_a_new_passphrase_is_named_when_the_other_is_refused(command):
+    ok("a.db", "CREATE TABLE t(x)")
+    Path("pp").write_text("sesame")
+    assert "--new-passphrase-file" in fails(REFUSED, *command, "--passphrase-file=pp")

@@ -16,6 +16,8 @@ from wire_client import Status, execute
 
 ANCHOR_AT, SLOTS_AT = 50, 52
 
+ANY_PORT = "--listen=tcp://127.0.0.1:0"
+
 
 @pytest.fixture
 def ward(keeper):
@@ -206,14 +208,16 @@ def test_the_host_cannot_fall_back_to_a_file_anchor(keeper, places):
 def test_only_an_allowed_name_enrols_and_only_once(keeper):
     host, stranger = Machine("host"), Machine("stranger")
     flags = keeper.allow("ward", host)
-    assert "keeper identity" in stranger.fails(REFUSED, "serve", stranger.database, *flags)
+    assert "keeper identity" in stranger.fails(REFUSED, "serve", ANY_PORT, stranger.database, *flags)
     key = stranger.host_key()
-    assert f"keeper allow ward --host {key}" in stranger.fails(REFUSED, "serve", stranger.database, *flags)
-    assert "keeper allow other" in host.fails(REFUSED, "serve", host.database, *flags[:-1], "other")
+    assert f"keeper allow ward --host {key}" in stranger.fails(
+        REFUSED, "serve", ANY_PORT, stranger.database, *flags
+    )
+    assert "keeper allow other" in host.fails(REFUSED, "serve", ANY_PORT, host.database, *flags[:-1], "other")
     assert not host.database.exists() and not list(host.home.glob("keys/*"))
     with host.serve(*flags) as server:
         host.ok(server.url, ONE_ROW)
-    assert "A name serves once" in host.fails(REFUSED, "serve", "second.db", *flags)
+    assert "A name serves once" in host.fails(REFUSED, "serve", ANY_PORT, "second.db", *flags)
     assert [account["name"] for account in keeper.lines("list")] == ["ward"]
 
 
@@ -235,7 +239,7 @@ def test_a_host_that_is_not_admitted_gets_nothing_until_it_is(ward):
 def test_an_enclave_without_a_quote_gets_nothing_where_one_is_asked_for(keeper):
     host = Machine("host")
     flags = keeper.allow("ward", host, attests=True)
-    assert "shows no quote" in host.fails(REFUSED, "serve", host.database, *flags)
+    assert "shows no quote" in host.fails(REFUSED, "serve", ANY_PORT, host.database, *flags)
     relaxing = ["keeper", "allow", "ward", "--host", host.host_key(), "--unattested"]
     assert "never changes" in keeper.fails(ERROR, *relaxing)
     assert keeper.account()["id"] is None and "given the key" not in keeper.daemon.log()
@@ -378,3 +382,13 @@ def test_the_benchmark_compares_both_anchors():
 )
 def test_usage_errors(args, words):
     assert words in Machine("host").fails(USAGE, *args)
+
+
+def test_a_kept_database_goes_on_after_serve_has_announced_its_owner(keeper):
+    host = Machine("host")
+    host.ok(host.database, "CREATE TABLE t(x)")
+    host.ok("keeper", "attach", host.database, *keeper.allow("ward", host))
+    with host.serve() as server:
+        assert "Added you as the owner" in server.log()
+        assert host.ok(server.url, "INSERT INTO t VALUES (1)", "SELECT x FROM t") == "1\n"
+    assert keeper.event_kinds() == []

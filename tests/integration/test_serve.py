@@ -270,3 +270,9 @@ def test_the_limit_on_a_statement_counts_all_of_its_replies():
     with Server("a.db", "--statement-time", "300ms") as server:
         done = run(server.url, endless)
         assert done.stdout.startswith(b"500\n") and b"limit of 300 ms" in done.stderr
+
+
+def test_no_database_is_made_for_a_server_that_cannot_listen():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use" in fails(ERROR, "serve", "a.db", f"--listen=tcp://127.0.0.1:{taken.getsockname()[1]}")
+    assert not Path("a.db").exists() and key_files() == []

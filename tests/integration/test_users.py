@@ -211,3 +211,44 @@ def test_a_claim_is_confirmed_on_the_terminal():
                 screen.type(answer + "\r")
                 screen.read_until(outcome)
         ok(server.url, ONE_ROW)
+
+
+def test_a_login_without_the_password_flag_is_told_of_it():
+    ok("a.db", ONE_ROW)
+    ok("user", "add", "a.db", "rep", "--role", "reader", "--new-password-file=/dev/stdin", stdin="sesame")
+    with Server("a.db") as server:
+        assert "add --password" in fails(REFUSED, server.url, "--user=rep", "SELECT 1")
+        pin = f"--server-key={server.fingerprint}"
+        for stranger in (other_home(), identity("ada")[0]):
+            assert "--user NAME and --password" in fails(REFUSED, server.url, pin, "SELECT 1", env=stranger)
+
+
+def test_serve_announces_an_owner_only_when_it_adds_one():
+    with Server("a.db") as server:
+        (name,) = users("a.db")
+        assert f"Added you as the owner {name}," in server.log()
+    with Server("a.db") as server:
+        assert "as the owner" not in server.log()
+    ok("adopt", "a.db")
+    with Server("a.db") as server:
+        assert "as the owner" not in server.log() and "as an owner" not in server.log()
+
+
+@pytest.mark.parametrize("serves_first", [False, True])
+def test_a_lost_owner_is_replaced_after_a_restore_in_an_empty_home(serves_first):
+    Server("a.db").stop()
+    (lost,) = users("a.db")
+    Path("r.txt").write_text(ok("key", "add", "a.db", "recovery"))
+    ok("backup", "a.db", "a.bak")
+    env, key = identity("new")
+    ok("restore", "a.bak", "b.db", "--recovery-key-file=r.txt", env=env)
+    if not serves_first:
+        ok("user", "add", "b.db", lost, "--role", "owner", "--key", key, "--replace", env=env)
+    with Server("b.db", "--recovery-key-file=r.txt", env=env) as server:
+        assert (f"Added you as the owner {lost}-2," in server.log()) == serves_first
+        if serves_first:
+            assert f"run: sqlshield user remove b.db {lost}\n" in server.log()
+            ok("user", "remove", "b.db", lost, env=env)
+        assert [(user["role"], user["key"]) for user in users(server.url, env=env).values()] == [
+            ("owner", key)
+        ]
