@@ -170,8 +170,7 @@ static TriggerPrg *compile_trigger(Parse *parse, Trigger *trigger, Table *table,
     return compiled;
 }
 
-/* VACUUM INTO copies by statements of its own, and only those see the schema of the snapshot that it copies.
- */
+/* Only the statements that VACUUM INTO runs within itself see the schema of the snapshot that it copies. */
 static void check_copy(Parse *parse)
 {
     sqlite3 *db = parse->db;

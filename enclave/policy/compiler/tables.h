@@ -189,9 +189,8 @@ static int drop_fallible_filter(Walker *walker, Expr *e)
     return WRC_Prune;
 }
 
-/* Of a definer's statements, only a barrier's has numbered parameters. Once SQLite has moved one of its
- * filters into the view, that may test an expression, which could fail on a hidden row. It then becomes ?1 =
- * ?1. */
+/* Of a definer's statements, only a barrier's has numbered parameters. Once SQLite has moved such a filter
+ * into the view, it may test an expression, which could fail on a hidden row. It is then made always true. */
 static void drop_fallible_filters(Parse *parse, Expr *where)
 {
     if (origin_of(parse) == BY_DEFINER)
