@@ -89,6 +89,8 @@ ss_status store_begin_write(struct store *store, bool to_close, struct ss_error 
     if (!store->writable)
         return ss_fail(error, SS_HOST, "%s is open for reading only: check its permissions",
                        store->shown_path);
+    if (!store->loaded) /* a commit would replace the database with the caller's empty map */
+        return ss_fail(error, SS_BUSY, "database is locked");
     if (space_extend(&store->space, store->header.slot_count))
         return store_no_memory(error);
     store->closing = to_close;

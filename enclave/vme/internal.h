@@ -76,8 +76,9 @@ ss_status version_find(struct vme_file *file, struct version *version, uint64_t 
 ss_status version_preserve(struct vme_file *file, uint64_t index, bool *moved);
 /* Frees the past versions that nobody reads, or may yet be given. */
 void collect_versions(struct vme_file *file);
-/* vme_begin_read, for a caller that has the lock. */
+/* vme_begin_read and, within a read, vme_end_read, for a caller that has the lock. */
 ss_status begin_read_locked(struct vme_view *view);
+void end_read_locked(struct vme_view *view);
 
 ss_status explain_locked(const struct vme *vme, ss_status status, struct ss_error *error);
 

@@ -177,7 +177,7 @@ static ss_status change_keys(struct vme_file *file, const struct key_change *cha
     if (change->only_added)
         store_take_secret(store, change->add);
     *leaves_old_pages = rotates && !compact(file, true);
-    return SS_OK;
+    return change->encrypts ? pager_wipe_free(pager) : SS_OK; /* the log's pages have left the cold store */
 }
 
 ss_status vme_change_keys(struct vme_file *file, const struct key_change *change, bool *leaves_old_pages,
@@ -191,6 +191,7 @@ ss_status vme_change_keys(struct vme_file *file, const struct key_change *change
         lock_acquire(&file->vme->lock);
         if ((status = change_keys(file, change, leaves_old_pages)))
             explain_locked(file->vme, status, error);
+        end_read_locked(&view); /* a failure may have dropped the map, which only a first reader loads */
         lock_release(&file->vme->lock);
     } else {
         vme_explain(file->vme, status, error);

@@ -180,15 +180,10 @@ ss_status vme_begin_read(struct vme_view *view)
 
 void vme_end_read(struct vme_view *view)
 {
-    vme_rollback(view);
     if (!view->snapshot)
         return;
     lock_acquire(&view->file->vme->lock);
-    view->snapshot->readers--;
-    view->snapshot = NULL;
-    view->file->readers--;
-    collect_versions(view->file);
-    durable_relax(view->file);
+    end_read_locked(view);
     lock_release(&view->file->vme->lock);
 }
 
@@ -251,17 +246,32 @@ ss_status vme_commit(struct vme_view *view)
     return status;
 }
 
+static void roll_back(struct vme_view *view)
+{
+    end_write(view);
+    view->file->rollback_owed = true;
+    view->file->shrinks = false;
+    if (!view->file->vme->pager.violated)
+        settle_rollback(view->file);
+    durable_relax(view->file);
+}
+
 void vme_rollback(struct vme_view *view)
 {
     if (!view->writing)
         return;
-
-    ss_status status = vme_enter(view->file->vme);
-    end_write(view);
-    view->file->rollback_owed = true;
-    view->file->shrinks = false;
-    if (!status)
-        settle_rollback(view->file);
-    durable_relax(view->file);
+    lock_acquire(&view->file->vme->lock);
+    roll_back(view);
     lock_release(&view->file->vme->lock);
+}
+
+void end_read_locked(struct vme_view *view)
+{
+    if (view->writing)
+        roll_back(view);
+    view->snapshot->readers--;
+    view->snapshot = NULL;
+    view->file->readers--;
+    collect_versions(view->file);
+    durable_relax(view->file);
 }

@@ -4,6 +4,7 @@
 
 #include "support/fake_host.h"
 #include "support/sql.h"
+#include "support/temporary_home.h"
 
 #define MARKER "a-secret-that-fills-the-table"
 
@@ -212,6 +213,21 @@ TEST(the_host_sees_plaintext_in_the_i_modes_only)
     }
 }
 
+TEST(encrypting_a_file_wipes_its_logs_pages_from_the_cold_store)
+{
+    struct client_options options = {
+        .vme_mode = &vme_modes[0], .heap_size = TEST_HEAP_SIZE, .purpose = PURPOSE_WRITE, .creates = true
+    };
+    struct client *client = NULL;
+
+    assert_ok(client_open("a.db", &options, &client, &(struct ss_error){ 0 }));
+    assert_ok(client_run(client, "CREATE TABLE t(x); INSERT INTO t VALUES ('" MARKER "'); PRAGMA vme_purge"));
+    assert_true(cold_store_contains(MARKER));
+    assert_ok(client_run(client, "PRAGMA vme_mode = '--I'"));
+    assert_false(cold_store_contains(MARKER));
+    client_close(client);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_sorter_run_changed_in_mid_statement_is_caught),
         cmocka_unit_test(a_rewritten_free_list_is_an_alarm_not_a_wild_write),
         cmocka_unit_test(the_host_sees_plaintext_in_the_i_modes_only),
+        HOME_TEST(encrypting_a_file_wipes_its_logs_pages_from_the_cold_store),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

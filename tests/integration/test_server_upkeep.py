@@ -1,7 +1,9 @@
 """Upkeep while a server is under load, and violations while it runs."""
 
+import resource
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -120,6 +122,25 @@ def test_checkpoints_keep_the_files_small_under_load(tmp_path):
     with Site(tmp_path) as site, under_load(site) as await_progress:
         await_progress(220)
         assert sum(path.stat().st_size for path in tmp_path.glob("a.db*")) < 45 * MIB
+
+
+def test_a_rotation_that_fails_shows_nobody_an_empty_database(tmp_path):
+    site = Site(tmp_path)
+    site.ok(site.database, fill(10000))
+    with site:
+        room = site.database.stat().st_size * 3 // 2
+        resource.prlimit(site.server.process.pid, resource.RLIMIT_FSIZE, (room, room))
+        owner, readers, failures = site.session(), [site.session() for _ in range(3)], 0
+        while failures < 10:
+            owner.send(frame(Request.ROTATE_KEY, u32(0)))
+            time.sleep(0.002)  # so that the readers may come while it has the database
+            counts = [reader.start("SELECT count(*) FROM sqlite_schema") for reader in readers]
+            for reader, count in zip(readers, counts, strict=True):
+                assert reader.receive(count).checked().rows == [(1,)]
+            status = owner.receive().status
+            assert status in (Status.HOST, Status.BUSY)
+            failures += status == Status.HOST
+    assert site.ok(site.database, "SELECT count(*) FROM t") == "10000\n"
 
 
 # Violations
