@@ -36,6 +36,9 @@ struct found_table find_table(sqlite3 *db, const char *name, const char *column)
  * `is_numeric` is of the column's affinity. */
 bool is_plain_equality(sqlite3_index_info *plan, int constraint, bool is_numeric);
 
+/* rtreenode(), which reads no further than its argument. */
+void show_rtree_node(sqlite3_context *call, int count, sqlite3_value **arguments);
+
 /* 0 at the end of the text. */
 size_t token_size(const char *sql, bool *is_space);
 /* Removes a name's quotes, if it has any. One whose quotes do not close becomes empty. */

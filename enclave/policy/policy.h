@@ -19,6 +19,8 @@ struct policy {
     bool is_locked;              /* every user is then as a member */
     const struct actor *definer; /* while a statement BY_DEFINER is compiled or runs */
     struct rules rules;
+    int (*authorizer)(void *, int, const char *, const char *, const char *,
+                      const char *); /* the connection's */
     struct database *database;
     struct ss_error *denial; /* why the last statement failed with SQLITE_AUTH */
     bool blames_session; /* that is about the session's own settings, so even a definer's statement may tell

@@ -120,7 +120,8 @@ ss_status connection_open_shared(struct connection *connection, struct database 
                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, connection->vfs.name);
     if (code || (code = sqlite3_db_config(connection->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL)) ||
         (code = sqlite3_set_clientdata(connection->db, CLIENT_DATA, connection, NULL)) ||
-        (code = sqlite3_set_authorizer(connection->db, authorize, connection)) ||
+        (code =
+             sqlite3_set_authorizer(connection->db, connection->policy.authorizer = authorize, connection)) ||
         (code = register_policy(connection->db, &connection->policy)) ||
         (code = register_functions(connection->db)) || (code = register_kv_table(connection)) ||
         (code = register_public_listing(connection->db, &stats_listing, database)) ||

@@ -139,6 +139,40 @@ def test_statistics_and_copies_are_judged_by_the_snapshot_that_they_read(site, o
     assert_denied(walt, "VACUUM INTO ''")
 
 
+@pytest.mark.parametrize(
+    ("schema", "connect"),
+    [
+        ("temp", "SELECT * FROM own_view"),
+        ("temp", "ALTER TABLE temp.other RENAME x TO y"),
+        ("main", "SELECT * FROM stored_view"),
+    ],
+)
+@pytest.mark.parametrize(
+    "theft", ["UPDATE s SET name = ssn", "UPDATE s SET name = (SELECT stat FROM sqlite_stat1)"]
+)
+def test_a_module_that_connects_in_passing_compiles_no_trigger_unchecked(site, owner, schema, connect, theft):
+    owner.run(*STAFF, "CREATE VIRTUAL TABLE box USING rtree(id, a, b)", "ANALYZE")
+    owner.run("CREATE VIEW stored_view AS SELECT * FROM box")
+    walt = site.session("walt")
+    walt.run(*["CREATE VIRTUAL TABLE temp.box USING rtree(id, a, b)"] * (schema == "temp"))
+    walt.run(
+        "INSERT INTO box VALUES (1, 1, 1)",
+        f"CREATE TABLE {schema}.c(k REFERENCES box_rowid(rowid) ON DELETE CASCADE)",
+        "INSERT INTO c VALUES (1)",
+    )
+    walt = walt if schema == "temp" else site.session("walt")
+    walt.run(
+        "PRAGMA foreign_keys = ON",
+        "CREATE TEMP TABLE other(x)",
+        "CREATE TEMP VIEW own_view AS SELECT * FROM box",
+        f"CREATE TEMP TRIGGER r AFTER DELETE ON c BEGIN {theft}; END",
+        *["BEGIN", "CREATE TEMP TABLE junk(x)", "ROLLBACK"],  # which disconnects it
+    )
+    refusal(walt, connect)
+    refusal(walt, "DELETE FROM box")
+    assert walt.rows("SELECT name FROM s") == [("Ada",), ("Bo",)]
+
+
 def test_a_grant_on_one_column_of_a_view_gives_a_reader_no_other(site, owner):
     owner.run(*STAFF, "CREATE VIEW v AS SELECT name, ssn FROM s", "GRANT SELECT (ssn) ON s TO olga")
     owner.run("GRANT SELECT (name) ON v TO PUBLIC")

@@ -244,7 +244,7 @@ def test_a_callers_expression_never_meets_a_hidden_row(owner, mia):
     "source",
     [
         "(SELECT id, CAST(json(ssn) AS INT) AS n FROM j)",
-        "(SELECT id, (SELECT j.id WHERE json(j.ssn)) AS n FROM j)",
+        "(SELECT id, generated AS n FROM j)",
         "(SELECT id, CAST(json(ssn) AS INT) AS n FROM j UNION ALL SELECT id, id FROM j WHERE 0)",
     ],
 )
@@ -252,6 +252,7 @@ def test_a_filter_does_not_make_a_view_work_on_a_hidden_row(owner, mia, source):
     owner.run(
         "CREATE TABLE j(id INTEGER PRIMARY KEY, ssn)",
         f"INSERT INTO j VALUES (1, '1'), (2, '{SECRET}')",
+        "ALTER TABLE j ADD generated INT AS (json(ssn))",
         "CREATE TABLE shown AS SELECT 1 AS id",
         f"CREATE VIEW v AS SELECT * FROM {source} AS s WHERE EXISTS (SELECT 1 FROM shown WHERE id = s.id)",
         "GRANT SELECT ON v TO mia",

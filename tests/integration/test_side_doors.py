@@ -261,7 +261,32 @@ def test_a_schema_cannot_call_sqlites_own_functions(owner, mia, call):
         assert "function" in refusal(owner, f"ALTER TABLE u ADD y {column}")
 
 
-def test_reindex_does_not_tell_that_a_table_exists(owner, mia):
-    owner.run("CREATE TABLE hidden(x)")
-    mia.run("CREATE TEMP TABLE own(x UNIQUE)", "REINDEX own")
-    assert refusal(mia, "REINDEX hidden") == refusal(mia, "REINDEX missing")
+def test_a_members_temporary_view_reads_a_granted_virtual_table(site, owner):
+    owner.run("CREATE VIRTUAL TABLE box USING rtree(id, x, y)", "CREATE VIRTUAL TABLE notes USING fts5(a)")
+    owner.run("INSERT INTO box VALUES (1, 2, 3)", "INSERT INTO notes VALUES ('one')")
+    owner.run("GRANT SELECT ON box, notes TO mia")
+    mia = site.session("mia")
+    mia.run("CREATE TEMP VIEW v AS SELECT id, a FROM box, notes")
+    assert mia.rows("SELECT * FROM v") == [(1, "one")]
+
+
+def test_only_its_module_writes_a_shadow_table(site, owner):
+    rita = site.session("rita")
+    rita.run("ATTACH '' AS a", "CREATE TEMP TABLE f(x)", "CREATE VIRTUAL TABLE a.f USING fts5(x)")
+    assert "may not be modified" in refusal(rita, "UPDATE a.f_data SET block = x'00'")
+    rita.run(
+        "PRAGMA foreign_keys = ON",
+        "CREATE VIRTUAL TABLE temp.g USING fts5(x)",
+        "INSERT INTO g VALUES ('a')",
+        "CREATE TEMP TABLE c(k REFERENCES g_content(id) ON DELETE CASCADE)",
+        "INSERT INTO c VALUES (1)",
+        "CREATE TEMP TRIGGER r AFTER DELETE ON c BEGIN INSERT INTO f_config VALUES ('forged', 1); END",
+        *["BEGIN", "CREATE TEMP TABLE junk(x)", "ROLLBACK"],
+    )
+    refusal(rita, "DELETE FROM g")
+    assert rita.rows("SELECT * FROM f_config WHERE k = 'forged'") == []
+
+
+def test_rtreenode_reads_no_further_than_its_argument(mia):
+    show = "SELECT rtreenode(1, unhex('00000001' || hex(zeroblob(?))))"
+    assert (mia.value(show, 16), mia.value(show, 12)) == ("{0 0 0}", None)

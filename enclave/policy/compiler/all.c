@@ -12,6 +12,7 @@
 
 #include "policy/compiler/calls.h"
 #include "policy/compiler/columns.h"
+#include "policy/compiler/modules.h"
 #include "policy/compiler/schema.h"
 #include "policy/compiler/tables.h"
 

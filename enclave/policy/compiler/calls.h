@@ -1,4 +1,5 @@
-/* calls.h (trusted, part of all.c): keeps a schema's expressions from the functions that are not for them. */
+/* calls.h (trusted, part of all.c): keeps SQL from the functions that are not for it, or that trust their
+ * arguments. */
 #pragma once
 
 /* Those behind ALTER TABLE trust their arguments. SQLite hides them only where it resolves names, which it
@@ -24,4 +25,14 @@ static int mark_stored_calls(Parse *parse, const Table *table, ExprList *checks,
     if (checks && table->pSchema != parse->db->aDb[1].pSchema)
         sqlite3WalkExprList(&(Walker){ .xExprCallback = mark_as_stored }, checks);
     return result;
+}
+
+/* SQLite's check of the node's size leaves out the header. */
+void show_rtree_node(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    u8 *node = (u8 *)sqlite3_value_blob(arguments[1]);
+    int size = sqlite3_value_bytes(arguments[1]), cell_size = 8 + 8 * (u8)sqlite3_value_int(arguments[0]);
+
+    if (node && size >= 4 && size - 4 >= readInt16(node + 2) * cell_size)
+        rtreenode(call, count, arguments);
 }

@@ -31,7 +31,6 @@ static struct Table *locate_source(struct Parse *parse, struct SrcItem *item);
 static int name_columns(struct Parse *parse, struct Table *table);
 static bool opens_barrier(struct Parse *parse);
 static bool hides_listed_table(struct Vdbe *program, ...);
-static bool hides_from_reindex(struct Parse *parse, const struct Table *table);
 static void drop_fallible_filters(struct Parse *parse, struct Expr *where);
 
 #define sqlite3LocateTable(parse, flags, ...)                                                                \
@@ -51,11 +50,6 @@ static void drop_fallible_filters(struct Parse *parse, struct Expr *where);
             (strcmp(shape, "sssiii") == 0 && hides_listed_table(program, __VA_ARGS__)                        \
                  ? (void)0                                                                                   \
                  : sqlite3VdbeMultiLoad(program, to, shape, __VA_ARGS__)))
-#define reindexTable(parse, table, ...)                                                                      \
-    REPLACE(parse, reindexTable(parse, table, __VA_ARGS__),                                                  \
-            (strcmp(__func__, "sqlite3Reindex") == 0 && hides_from_reindex(parse, table)                     \
-                 ? (void)0                                                                                   \
-                 : reindexTable(parse, table, __VA_ARGS__)))
 #define sqlite3WhereBegin(parse, from, where, ...)                                                           \
     REPLACE(parse, sqlite3WhereBegin(parse, from, where, __VA_ARGS__),                                       \
             (drop_fallible_filters(parse, where), sqlite3WhereBegin(parse, from, where, __VA_ARGS__)))
@@ -74,6 +68,32 @@ static int mark_stored_calls(struct Parse *parse, const struct Table *table, str
     REPLACE(                                                                                                 \
         parse, sqlite3ResolveSelfReference(parse, table, kind, e, checks),                                   \
         mark_stored_calls(parse, table, checks, sqlite3ResolveSelfReference(parse, table, kind, e, checks)))
+
+/* modules.h: a virtual table's own statements, and the tables that hold its data. */
+
+struct connecting {
+    int (*authorizer)(void *, int, const char *, const char *, const char *, const char *);
+    bool is_suspended, names_temporary_view;
+};
+
+static struct connecting begin_connecting(struct sqlite3 *db);
+static void end_connecting(struct sqlite3 *db, struct connecting outer);
+static bool is_new_shadow(struct Parse *parse, const char *name);
+
+#define vtabCallConstructor(db, table, ...)                                                                  \
+    REPLACE(table, vtabCallConstructor(db, table, __VA_ARGS__), ({                                           \
+                struct connecting outer = begin_connecting(db);                                              \
+                int connected = vtabCallConstructor(db, table, __VA_ARGS__);                                 \
+                end_connecting(db, outer);                                                                   \
+                connected;                                                                                   \
+            }))
+#define sqlite3ShadowTableName(db, name)                                                                     \
+    REPLACE(name, sqlite3ShadowTableName(db, name),                                                          \
+            (sqlite3ShadowTableName(db, name) || is_new_shadow(pParse, name)))
+/* SQLite takes a trigger that a module's statement sets off, through a foreign key, for the module itself. */
+#define tabIsReadOnly(parse, table)                                                                          \
+    REPLACE(parse, tabIsReadOnly(parse, table),                                                              \
+            (tabIsReadOnly(parse, table) || ((parse)->pToplevel && (table)->tabFlags & TF_Shadow)))
 
 /* columns.h: reads and writes that the authorizer is not told of. */
 

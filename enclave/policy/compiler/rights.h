@@ -242,7 +242,7 @@ static bool is_dbstat(const Table *table)
 static int check_statistics(Parse *parse, const Table *table)
 {
     sqlite3 *db = parse->db;
-    bool describes_all = is_dbstat(table) || (is_in_main(db, table) && !db->pVtabCtx &&
+    bool describes_all = is_dbstat(table) || (is_in_main(db, table) && (!db->pVtabCtx || parse->pToplevel) &&
                                               sqlite3_strnicmp(table->zName, "sqlite_stat", 11) == 0);
 
     return describes_all && is_kept_from_some(db, actor_of(parse))

@@ -42,16 +42,6 @@ static bool hides_listed_table(Vdbe *program, ...)
     return policy && !is_visible_by_name(program->db, &policy->session, name, schema);
 }
 
-static bool hides_from_reindex(Parse *parse, const Table *table)
-{
-    const struct actor *actor = actor_of(parse);
-
-    if (!actor || is_visible(parse->db, actor, table))
-        return false;
-    sqlite3ErrorMsg(parse, "unable to identify the object to be reindexed");
-    return true;
-}
-
 static Table *locate_table(Parse *parse, unsigned flags, const char *name, const char *schema)
 {
     sqlite3 *db = parse->db;
@@ -173,12 +163,18 @@ static bool opens_barrier(Parse *parse)
     return false;
 }
 
+static bool is_stored_column(const Expr *e)
+{
+    return e->op == TK_COLUMN &&
+           (e->iColumn < 0 || !e->y.pTab || !(e->y.pTab->aCol[e->iColumn].colFlags & COLFLAG_VIRTUAL));
+}
+
 static int drop_fallible_filter(Walker *walker, Expr *e)
 {
     const Expr *value = e->op == TK_EQ ? sqlite3ExprSkipCollate(e->pRight) : NULL;
 
     if (!value || value->op != TK_VARIABLE || *value->u.zToken != '?' ||
-        sqlite3ExprSkipCollate(e->pLeft)->op == TK_COLUMN)
+        is_stored_column(sqlite3ExprSkipCollate(e->pLeft)))
         return WRC_Continue;
 
     Expr *same = sqlite3ExprDup(walker->pParse->db, e->pRight, 0);
