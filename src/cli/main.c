@@ -150,7 +150,10 @@ static int run_command_line(int argc, char **argv)
 int main(int argc, char **argv)
 {
     host_harden_process();
-    setlocale(LC_CTYPE, "C.UTF-8"); /* SQLite's text is UTF-8, whatever the user's locale is */
+    if (!setlocale(LC_CTYPE, "C.UTF-8")) { /* SQLite's text is UTF-8, whatever the user's locale is */
+        fputs("sqlshield: cannot load the locale C.UTF-8: install it, or free some memory\n", stderr);
+        return EXIT_ERROR;
+    }
 
     int status = run_command_line(argc, argv);
 
