@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from support import BINARY, MODES, ROOT, ok, run
@@ -137,7 +138,8 @@ def test_the_store_suite_measures_every_part_and_leaves_nothing(tmp_path):
     report = json.loads(ok("bench", "store", "--quick", "--json"))
     assert (report["suite"], report["sqlcipher"]) == ("store", None)
     assert report["backend"] in ok("--version")
-    assert report["file_system"] != "unknown"
+    is_in_a_chroot = " / " not in Path("/proc/self/mounts").read_text()
+    assert report["file_system"] != "unknown" or is_in_a_chroot
     assert [(entry["part"], entry["engine"], entry["variant"]) for entry in report["runs"]] == [
         ("commits", "native", "journal, FULL"),
         ("commits", "native", "WAL, FULL"),

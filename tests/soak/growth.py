@@ -1,5 +1,6 @@
 """What an arena takes up between two rounds, when no client is left, and whether that grows."""
 
+import os
 import re
 from pathlib import Path
 from statistics import median
@@ -29,10 +30,11 @@ def measure(arena):
         wait_until(lambda: shell.ask("SELECT count(*) FROM sqlshield_sessions") == "1\n")
         shell.ask(f"PRAGMA vme_mode = '{arena.modes[-1]}'", "PRAGMA vme_warm_size = '1MiB'")
         stats = dict(line.split("|") for line in shell.ask("SELECT * FROM sqlshield_stats").splitlines())
+        if os.geteuid() == 0:  # the process is not dumpable, so only root may look
+            figures["descriptors"] = len(list((process / "fd").iterdir()))
+            figures["mappings"] = len((process / "maps").read_text().splitlines())
         return figures | {
-            "descriptors": len(list((process / "fd").iterdir())),
             "threads": len(list((process / "task").iterdir())),
-            "mappings": len((process / "maps").read_text().splitlines()),
             "resident bytes": KIB * int(re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())[1]),
             "trusted heap bytes": int(stats["heap_bytes"]),
             "cold bytes": int(stats["cold_bytes"]),
