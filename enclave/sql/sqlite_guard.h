@@ -146,6 +146,16 @@ bool connection_is_served(struct sqlite3 *db);
                 SQLITE_ERROR)                                                                                \
              : sqlite3CheckObjectName(parse, name, __VA_ARGS__)))
 
+/* VACUUM puts the schema's name in a string without escaping it, and runs the result with every right. */
+#define sqlite3RunVacuum(message, db, schema, into)                                                          \
+    REPLACE(schema, sqlite3RunVacuum(message, db, schema, into),                                             \
+            (strchr((db)->aDb[schema].zDbSName, '\'')                                                        \
+                 ? (sqlite3SetString(                                                                        \
+                        message, db,                                                                         \
+                        "cannot VACUUM a schema whose name has an apostrophe: ATTACH it under another"),     \
+                    SQLITE_ERROR)                                                                            \
+                 : sqlite3RunVacuum(message, db, schema, into)))
+
 /* EXPLAIN would print the address of a virtual table and, for an integrity check, the bytes of a pointer. */
 #define sqlite3VdbeDisplayP4(db, op)                                                                         \
     REPLACE(op, sqlite3VdbeDisplayP4(db, op),                                                                \

@@ -181,6 +181,26 @@ def test_a_grant_on_one_column_of_a_view_gives_a_reader_no_other(site, owner):
     assert_denied(rita, "SELECT ssn FROM v")
 
 
+def test_nor_a_writers_trigger(site, owner):
+    owner.run(*STAFF, "CREATE VIEW v AS SELECT name, ssn FROM s", "GRANT SELECT (ssn) ON s TO olga")
+    owner.run("GRANT SELECT (name) ON v TO PUBLIC")
+    walt = site.session("walt")
+    walt.run(
+        "CREATE TEMP TABLE loot(x)",
+        "CREATE TEMP TRIGGER r INSTEAD OF UPDATE ON main.v BEGIN INSERT INTO loot VALUES (old.ssn); END",
+    )
+    assert_denied(walt, "UPDATE v SET name = 'x'", "UPDATE v SET name = 'x' FROM (SELECT 1)")
+
+
+def test_a_schemas_name_stays_a_name_in_vacuum(site, owner):
+    owner.run(*STAFF)
+    name = "' FROM vacuum_db.sqlite_schema WHERE 0 UNION ALL SELECT 'INSERT INTO temp.loot SELECT ssn FROM main.s' --"
+    rita = site.session("rita")
+    rita.run("CREATE TEMP TABLE loot(x)", f"ATTACH '' AS [{name}]", "ATTACH '' AS 'a\"b'", "VACUUM 'a\"b'")
+    assert "apostrophe" in refusal(rita, f"VACUUM [{name}]")
+    assert rita.rows("SELECT * FROM loot") == []
+
+
 @pytest.mark.parametrize(
     "influence",
     [

@@ -19,6 +19,11 @@ static int authorize_data(Parse *parse, int action, Table *table, const char *co
         return *column || column_named(table, column) >= 0
                    ? check_read(parse, actor, table, column_named(table, column))
                    : SQLITE_OK;
+    /* Its triggers get all of a view's columns, and UPDATE … FROM fetches them without naming any. */
+    for (int i = 0; action == SQLITE_UPDATE && grant_on_view(parse->db, actor, table, NULL) &&
+                    i < table->nCol && !verdict;
+         i++)
+        verdict = check_read(parse, actor, table, i);
     /* A virtual table's module may take any write for any other. */
     for (enum rule_kind kind = RULE_INSERT; IsVirtual(table) && kind <= RULE_DELETE && !verdict; kind++)
         verdict = check_write(parse, actor, kind, table, "");
