@@ -51,17 +51,19 @@ static ss_status read_identity(const char *path, EVP_PKEY **key, struct ss_error
 {
     struct writer text = { 0 };
 
-    if (!read_file(path, IDENTITY_BYTES_MAX, &text))
+    if (!read_file(path, IDENTITY_BYTES_MAX, &text)) {
         disk_fail(error, "read the identity", path);
-    else if (!(*key = decode(&text)))
+        error->status = errno == ENOMEM ? SS_NOMEM : SS_REFUSED;
+    } else if (!(*key = decode(&text))) {
         ss_fail(error, SS_REFUSED,
                 "%.700s is not an identity, which is an Ed25519 private key in PEM without a passphrase, as "
                 "`sqlshield user identity` makes it",
                 path);
+    }
     if (text.bytes)
         explicit_bzero(text.bytes, text.size);
     writer_free(&text);
-    return *key ? SS_OK : (error->status = SS_REFUSED);
+    return *key ? SS_OK : error->status;
 }
 
 static bool is_missing(const char *path)

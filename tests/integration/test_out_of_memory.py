@@ -222,6 +222,8 @@ def test_a_server(restage):
             client = run(*url, "UPDATE t SET x = id RETURNING x") if url else None
             server.terminate()
             said = server.communicate(timeout=PATIENCE)[1]
+        if b"known servers are not up to date" in said:  # so the client cannot trust it
+            return subprocess.CompletedProcess(command, ERROR, b"", said)
         if client and server.returncode in (0, ERROR):
             return client
         return subprocess.CompletedProcess(command, server.returncode, b"", said)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -88,7 +89,8 @@ static uint64_t number_in(const char *variable)
     return text ? strtoull(text, NULL, 10) : 0;
 }
 
-/* The first backtrace allocates. */
+/* The first backtrace allocates. The first lookup of an account does too, and glibc 2.36 crashes if that
+ * fails. */
 __attribute__((constructor)) static void start(void)
 {
     const char *path = getenv("SCARCE_CENSUS");
@@ -98,6 +100,7 @@ __attribute__((constructor)) static void start(void)
         CRYPTO_set_mem_functions(openssl_malloc, openssl_realloc, NULL);
     if (path && backtrace(&frame, 1))
         census = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    getpwuid(geteuid());
     first = number_in("SCARCE_FROM");
     last = number_in("SCARCE_TO");
     has_started = true;
