@@ -5,6 +5,7 @@
 
 #define STARTS_WITH_const ~, LEAVE_ALONE,
 #define STARTS_WITH_int ~, LEAVE_ALONE,
+#define STARTS_WITH_sqlite3 ~, LEAVE_ALONE,
 #define STARTS_WITH_u32 ~, LEAVE_ALONE,
 #define STARTS_WITH_Bitmask ~, LEAVE_ALONE,
 #define STARTS_WITH_Decimal ~, LEAVE_ALONE,

@@ -129,6 +129,8 @@ bool connection_is_served(struct sqlite3 *db);
                 statement_depth++;                                                                           \
                 int code = sqlite3VdbeExec(program);                                                         \
                 statement_depth--;                                                                           \
+                if (code != SQLITE_ROW && code != SQLITE_DONE)                                               \
+                    drop_undone_schemas((program)->db, statement_depth);                                     \
                 code;                                                                                        \
             }))
 /* What a schema has already is still read, altered and vacuumed. Earlier releases let users name a table

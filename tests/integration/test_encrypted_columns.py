@@ -201,6 +201,22 @@ def test_a_schemas_name_stays_a_name_in_vacuum(site, owner):
     assert rita.rows("SELECT * FROM loot") == []
 
 
+def test_vacuum_sets_off_no_trigger(site, owner):
+    owner.run(*STAFF)
+    rita = site.session("rita")
+    rita.run(
+        "CREATE TEMP TABLE loot(x)",
+        *["ATTACH '' AS aux", "CREATE TABLE aux.t(x)", "INSERT INTO aux.t VALUES (1)"],
+        *["ATTACH '' AS vacuum_db", "CREATE TABLE vacuum_db.t(x)"],
+        "CREATE TEMP TRIGGER r AFTER INSERT ON vacuum_db.t BEGIN INSERT INTO loot SELECT ssn FROM s; END",
+        *["DETACH vacuum_db", "CREATE TEMP TABLE t(x)", "CREATE INDEX aux.i ON t(x)"],
+    )
+    # A failed change has the temporary schema loaded again, which finds the trigger its new table.
+    for sql in "BEGIN", "CREATE TEMP TABLE bad(a, g AS (h), h AS (g))", "COMMIT", "VACUUM aux":
+        rita.attempt(sql)
+    assert rita.rows("SELECT * FROM loot") == []
+
+
 @pytest.mark.parametrize(
     "influence",
     [
@@ -208,6 +224,7 @@ def test_a_schemas_name_stays_a_name_in_vacuum(site, owner):
         "PRAGMA case_sensitive_like = 1",
         "PRAGMA reverse_unordered_selects = 1",
         "PRAGMA ignore_check_constraints = 1",
+        "PRAGMA short_column_names = 0; PRAGMA full_column_names = 1",
     ],
 )
 def test_a_session_has_no_say_in_what_a_procedure_does(site, owner, influence):
@@ -217,7 +234,7 @@ def test_a_session_has_no_say_in_what_a_procedure_does(site, owner, influence):
     walt = site.session("walt")
     call = walt.prepare("CALL f")
     walt.ask(execute(call)).checked()
-    walt.run(influence)
+    walt.run(*influence.split("; ") if influence.startswith("PRAGMA") else [influence])
     assert_fails(walt.ask(execute(call)), Status.SQL, "this session has")
 
 

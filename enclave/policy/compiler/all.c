@@ -13,6 +13,7 @@
 #include "policy/compiler/calls.h"
 #include "policy/compiler/columns.h"
 #include "policy/compiler/modules.h"
+#include "policy/compiler/reloading.h"
 #include "policy/compiler/schema.h"
 #include "policy/compiler/tables.h"
 

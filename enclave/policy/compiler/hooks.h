@@ -166,3 +166,15 @@ static void move_grants(struct Parse *parse, struct SrcList *table, const struct
 #define sqlite3AlterDropColumn(parse, table, column)                                                         \
     REPLACE(parse, sqlite3AlterDropColumn(parse, table, column),                                             \
             (move_grants(parse, table, column, NULL), sqlite3AlterDropColumn(parse, table, column)))
+
+/* reloading.h: the schema in memory is the file's, and no program points into one that is gone. */
+
+static void drop_undone_schemas(struct sqlite3 *db, bool is_nested);
+static void reset_schemas(struct sqlite3 *db);
+static void copy_checked_types(struct Vdbe *program);
+
+#define sqlite3ResetAllSchemasOfConnection(db)                                                               \
+    REPLACE(db, sqlite3ResetAllSchemasOfConnection(db), reset_schemas(db))
+#define sqlite3TableAffinity(program, ...)                                                                   \
+    REPLACE(program, sqlite3TableAffinity(program, __VA_ARGS__),                                             \
+            (sqlite3TableAffinity(program, __VA_ARGS__), copy_checked_types(program)))

@@ -137,7 +137,9 @@ static bool changes_meanings(sqlite3 *db)
 {
     const FuncDef *like = sqlite3FindFunction(db, "like", 2, SQLITE_UTF8, 0);
 
-    return db->flags & (SQLITE_ReverseOrder | SQLITE_IgnoreChecks) || !like ||
+    /* With long names for a subquery's columns, a name can reach an outer column instead. */
+    return db->flags & (SQLITE_ReverseOrder | SQLITE_IgnoreChecks) ||
+           (db->flags & (SQLITE_FullColNames | SQLITE_ShortColNames)) == SQLITE_FullColNames || !like ||
            like->funcFlags & SQLITE_FUNC_CASE;
 }
 
@@ -150,6 +152,8 @@ static TriggerPrg *compile_trigger(Parse *parse, Trigger *trigger, Table *table,
 
     if (!policy)
         return (codeRowTrigger)(parse, trigger, table, on_conflict);
+    if (parse->db->mDbFlags & DBFLAG_Vacuum) /* where nothing else is checked */
+        deny(parse, "permission denied: VACUUM would set off a temporary trigger on vacuum_db: reconnect");
     if (is_stored && on_conflict != OE_Default && on_conflict != OE_Abort && actor &&
         actor->role == ROLE_MEMBER)
         deny(parse, "permission denied: an OR clause would also govern the triggers on %s: leave it out",
@@ -190,8 +194,8 @@ static void finish_statement_checked(Parse *parse)
         if (parse->pNewTable && IsOrdinaryTable(parse->pNewTable))
             check_new_table(parse, parse->pNewTable);
         if (origin_of(parse) == BY_DEFINER && changes_meanings(db))
-            refuse_influence(parse, "has set PRAGMA case_sensitive_like, reverse_unordered_selects or "
-                                    "ignore_check_constraints: turn that off");
+            refuse_influence(parse, "has set PRAGMA case_sensitive_like, full_column_names, "
+                                    "reverse_unordered_selects or ignore_check_constraints: turn that off");
         if (parse->explain == 1 && actor && actor->role == ROLE_MEMBER)
             deny(parse, "permission denied: EXPLAIN shows the text of triggers; use EXPLAIN QUERY PLAN");
         /* SQLite turns the authorizer off for statements of its own. */

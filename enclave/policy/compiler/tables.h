@@ -49,6 +49,9 @@ static Table *locate_table(Parse *parse, unsigned flags, const char *name, const
     /* Or its caller's temporary table could stand in for one that it names. */
     if (!schema && origin_of(parse) == BY_DEFINER && !is_exempt(parse) && !is_in_trigger(parse))
         schema = "main";
+    /* Or VACUUM would make a table's indexes on a temporary namesake, and lose them. */
+    if (!schema && db->mDbFlags & DBFLAG_Vacuum && !db->init.busy)
+        schema = "vacuum_db";
 
     const struct actor *actor = actor_of(parse);
     bool is_member = actor && actor->role == ROLE_MEMBER;

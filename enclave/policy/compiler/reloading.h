@@ -1,0 +1,72 @@
+/* reloading.h (trusted, part of all.c): sees that a schema which was rolled back is not kept, and that one
+ * which is dropped is not used.
+ *
+ * SQLite knows a schema by a number that counts its changes. A change that is rolled back gives its number to
+ * the next, so a connection that kept it would take its old rules and root pages for the file's. */
+#pragma once
+
+static bool is_writing(sqlite3 *db)
+{
+    return sqlite3_txn_state(db, NULL) == SQLITE_TXN_WRITE;
+}
+
+static bool is_undone(const Db *file)
+{
+    u32 cookie;
+
+    if (sqlite3BtreeTxnState(file->pBt) != SQLITE_TXN_WRITE)
+        return false;
+    sqlite3BtreeGetMeta(file->pBt, BTREE_SCHEMA_VERSION, &cookie);
+    return cookie != (u32)file->pSchema->schema_cookie;
+}
+
+/* After a statement has failed. SQLite keeps the schema if it rolls back only that statement, or does so
+ * while it loads one. Beneath another statement, the schema is marked, and dropped when that one fails. */
+static void drop_undone_schemas(sqlite3 *db, bool is_nested)
+{
+    bool is_in_use = is_nested || db->init.busy;
+
+    db->nSchemaLock += is_in_use;
+    for (int i = 0; db->mDbFlags & DBFLAG_SchemaChange && i < db->nDb; i++)
+        if (!is_writing(db) || is_undone(&db->aDb[i]))
+            sqlite3ResetOneSchema(db, i);
+    db->nSchemaLock -= is_in_use;
+}
+
+/* SQLite would forget that the transaction has changed the schema, which it then loads again. */
+static void reset_schemas(sqlite3 *db)
+{
+    u32 is_changed = db->mDbFlags & DBFLAG_SchemaChange;
+
+    (sqlite3ResetAllSchemasOfConnection)(db);
+    if (is_writing(db))
+        db->mDbFlags |= is_changed;
+}
+
+/* The check of a STRICT table's types is the one instruction that reads the schema as it runs, when a nested
+ * statement may have dropped that. So it gets a copy. */
+static void copy_checked_types(Vdbe *program)
+{
+    sqlite3 *db = program->db;
+    Op *check = sqlite3VdbeGetLastOp(program);
+
+    if (!db->mallocFailed && check->opcode == OP_MakeRecord)
+        check--;
+    if (db->mallocFailed || check->opcode != OP_TypeCheck || check->p4type != P4_TABLE)
+        return;
+
+    const Table *table = check->p4.pTab;
+    Table *copy = sqlite3DbMallocZero(db, sizeof *copy);
+    if (!copy)
+        return;
+    *copy = (Table){ .zName = sqlite3DbStrDup(db, table->zName),
+                     .aCol = sqlite3DbMallocZero(db, (u64)table->nCol * sizeof(Column)),
+                     .nCol = table->nCol,
+                     .nTabRef = 1 };
+    for (int i = 0; copy->aCol && i < table->nCol; i++) {
+        copy->aCol[i] = table->aCol[i];
+        copy->aCol[i].zCnName = sqlite3DbStrDup(db, table->aCol[i].zCnName);
+    }
+    check->p4.pTab = copy;
+    check->p4type = P4_TABLEREF;
+}
