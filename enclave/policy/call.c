@@ -238,6 +238,7 @@ static ss_status run(struct call *call, sqlite3_stmt *arguments, struct ss_error
     if (!status && !(status = refresh(call, error)))
         status = bind_arguments(call, arguments, error);
     sqlite3_reset(arguments);
+    swap_change_counts(connection->db, &(struct change_counts){ 0 }); /* or the caller could choose them */
     if (!status)
         status = run_body(call, result, error);
     call->rest.left = (size_t)sqlite3_str_length(result);

@@ -7,6 +7,11 @@ typedef int extension(sqlite3 *db, char **error, const sqlite3_api_routines *api
 extension sqlite3_base_init, sqlite3_decimal_init, sqlite3_ieee_init, sqlite3_percentile_init,
     sqlite3_regexp_init, sqlite3_series_init, sqlite3_shathree_init, sqlite3_uint_init;
 
+int is_query(sqlite3_stmt *statement)
+{
+    return !statement || (sqlite3_stmt_readonly(statement) && sqlite3_column_count(statement));
+}
+
 int register_functions(sqlite3 *db)
 {
     static extension *const extensions[] = { sqlite3_base_init,     sqlite3_decimal_init,

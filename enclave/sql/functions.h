@@ -1,4 +1,4 @@
-/* functions.h (trusted): what a connection gets beyond core SQLite. Each returns a SQLite result code. */
+/* functions.h (trusted): what a connection gets beyond core SQLite. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,6 +7,9 @@
 
 #include "common/status.h"
 
-/* The ext/misc modules that sqlite3's shell has, and the statistical aggregates. */
+/* The ext/misc modules that sqlite3's shell has, and the statistical aggregates. Return SQLite's code. */
 int register_functions(sqlite3 *db);
 int register_aggregates(sqlite3 *db);
+
+/* What sha3_query asks in place of sqlite3_stmt_readonly, which COMMIT and DETACH pass too. */
+int is_query(sqlite3_stmt *statement);

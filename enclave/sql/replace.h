@@ -13,6 +13,7 @@
 #define STARTS_WITH_Fts5Config ~, LEAVE_ALONE,
 #define STARTS_WITH_Op ~, LEAVE_ALONE,
 #define STARTS_WITH_Parse ~, LEAVE_ALONE,
+#define STARTS_WITH_PgHdr ~, LEAVE_ALONE,
 #define STARTS_WITH_ReStateSet ~, LEAVE_ALONE,
 #define STARTS_WITH_Select ~, LEAVE_ALONE,
 #define STARTS_WITH_SrcItem ~, LEAVE_ALONE,

@@ -49,6 +49,8 @@ $(SQLITE_EXTENSIONS:%=$(BUILD)/trusted/deps/%.o): $(BUILD)/trusted/deps/%.o: $(D
 
 $(BUILD)/trusted/deps/regexp.o: SQLITE_PORT += -include enclave/sql/regexp_guard.h -DREGEXP_REDIRECT
 $(BUILD)/trusted/deps/regexp.o: enclave/sql/regexp_guard.h
+$(BUILD)/trusted/deps/shathree.o: SQLITE_PORT += -Dsqlite3_stmt_readonly=is_query
+$(BUILD)/trusted/deps/shathree.o: scripts/make/dependencies.mk
 
 $(BUILD)/host/deps/speedtest1.o: $(DEPS)/sqlite/sqlite3.h $(BUILD)/host.flags
 	$(call step,CC)

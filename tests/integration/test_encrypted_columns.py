@@ -201,6 +201,12 @@ def test_a_schemas_name_stays_a_name_in_vacuum(site, owner):
     assert rita.rows("SELECT * FROM loot") == []
 
 
+def test_a_writer_hides_no_built_in_table(site, owner):
+    owner.run(*STAFF)
+    names = ["generate_series", "JSON_each", "pragma_table_info", "sqlshield_kv"]
+    assert_denied(site.session("walt"), *(f"CREATE TABLE {name}(value)" for name in names))
+
+
 def test_vacuum_sets_off_no_trigger(site, owner):
     owner.run(*STAFF)
     rita = site.session("rita")

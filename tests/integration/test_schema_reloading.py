@@ -1,10 +1,13 @@
 """A connection's copy of the schema is never one that was rolled back, nor used once it is dropped."""
 
 # ruff: noqa: F811
+import contextlib
+
 import pytest
-from databases import ERROR, fails
 from policies import SECRET, owner, refusal, shared_site  # noqa: F401
+from sites import Site
 from support import ok
+from wire_client import Failure, Request, Role, execute, frame, u32
 
 TABLE = "CREATE TABLE x(a, b)"
 
@@ -33,20 +36,48 @@ def test_a_table_that_was_rolled_back_is_no_way_into_the_next(site, owner, undon
     assert "no such table" in refusal(walt, "SELECT a, b FROM x")
 
 
+def test_nor_is_one_that_was_rolled_back_as_a_module_connected(tmp_path):
+    with Site(tmp_path, "--session-memory", "16MiB") as site:
+        site.enrol("walt", Role.WRITER)
+        owner, walt = site.session(), site.session("walt")
+        owner.run("CREATE TABLE first(x enc_text)")
+        walt.run(
+            "CREATE VIRTUAL TABLE temp.f USING fts5(a)",
+            "INSERT INTO f(f, rank) VALUES ('rank', 'bm25(' || quote(hex(zeroblob(750000))) || ')')",
+            *["PRAGMA writable_schema = RESET", "BEGIN", TABLE],
+        )
+        ballast = []
+        with contextlib.suppress(Failure):
+            while len(ballast) < 500:
+                ballast.append(walt.prepare(f"SELECT '{'x' * 100_000}' AS a"))
+        for _ in range(2):
+            walt.send(frame(Request.FINISH, u32(ballast.pop())))
+        walt.run("SELECT * FROM x")
+        assert not walt.attempt("SELECT * FROM f").in_transaction  # no room for the rank
+        for statement in ballast:
+            walt.send(frame(Request.FINISH, u32(statement)))
+        owner.run("CREATE TABLE s(name, ssn enc_text)", f"INSERT INTO s VALUES ('Bo', '{SECRET}')")
+        assert "no such table" in refusal(walt, "SELECT a, b FROM x")
+
+
+@pytest.mark.parametrize("sql", ["INSERT INTO mine VALUES (1)", "DELETE FROM mine", "DELETE FROM other"])
+def test_a_prepared_explain_outlives_the_schema(site, owner, sql):
+    owner.run("CREATE TABLE first(x)")
+    rita = site.session("rita")
+    rita.run("CREATE TEMP TABLE mine(x)", "CREATE TEMP TABLE other(x)")
+    rita.run("CREATE TRIGGER r AFTER DELETE ON other BEGIN INSERT INTO mine VALUES (1); END")
+    before, explain = rita.rows(f"EXPLAIN {sql}"), rita.prepare(f"EXPLAIN {sql}")
+    owner.run("CREATE TABLE second(x)")
+    rita.run("SELECT * FROM first")
+    rita.send(execute(explain))
+    assert rita.complete(explain).rows == before
+
+
 def test_a_failed_change_leaves_those_before_it(site, owner):
     owner.run("BEGIN", TABLE, "INSERT INTO x VALUES (1, 2)")
     assert "loop" in refusal(owner, "CREATE TABLE y(a, g AS (h), h AS (g))")
     owner.run("INSERT INTO x VALUES (3, 4)", "COMMIT")
     assert owner.rows("SELECT * FROM x") == [(1, 2), (3, 4)]
-
-
-def test_types_are_checked_while_the_schema_is_loaded_again():
-    reload = "sha3_query('PRAGMA writable_schema = RESET')"
-    table = "CREATE TABLE t(id INTEGER, digest BLOB, twice INT AS (id * 2)) STRICT"
-    assert ok(":memory:", table, f"INSERT INTO t SELECT '4', {reload}", "SELECT id, twice FROM t") == "4|8\n"
-    assert "cannot store TEXT value in INTEGER column t.id" in fails(
-        ERROR, ":memory:", table, f"INSERT INTO t SELECT 'x', {reload}"
-    )
 
 
 def test_types_are_checked_when_anothers_change_drops_the_schema(site, owner):

@@ -290,3 +290,33 @@ def test_only_its_module_writes_a_shadow_table(site, owner):
 def test_rtreenode_reads_no_further_than_its_argument(mia):
     show = "SELECT rtreenode(1, unhex('00000001' || hex(zeroblob(?))))"
     assert (mia.value(show, 16), mia.value(show, 12)) == ("{0 0 0}", None)
+
+
+def test_a_temporary_table_cancels_no_deferred_violation(owner, mia):
+    mia.run("CREATE TEMP TABLE a(k UNIQUE)", "CREATE TEMP TABLE b(k REFERENCES a(k))")
+    assert_denied(mia, "CREATE TEMP TABLE c(k INTEGER REFERENCES a(k) DEFERRABLE INITIALLY DEFERRED)")
+
+
+def test_setting_the_rowid_passes_over_no_trigger(owner, mia):
+    owner.run(*PEOPLE, "GRANT SELECT, UPDATE ON p TO mia")
+    mia.run("UPDATE p SET rowid = 7 WHERE id = 1")
+    owner.run("CREATE TRIGGER fixed BEFORE UPDATE OF id ON p BEGIN SELECT RAISE(ABORT, 'fixed'); END")
+    assert_denied(mia, *(f"UPDATE p SET {name} = 8 WHERE id = 7" for name in ["rowid", "oid", "_rowid_"]))
+    mia.run("UPDATE p SET name = 'Al' WHERE id = 7")
+
+
+def test_a_select_does_not_optimize(owner, mia):
+    owner.run("CREATE VIRTUAL TABLE f USING fts4(a)", "GRANT SELECT ON f TO mia")
+    assert "not authorized" in refusal(mia, "SELECT optimize(f) FROM f")
+
+
+def test_a_caller_does_not_choose_a_procedures_last_rowid(owner, mia):
+    owner.run(
+        *PEOPLE,
+        "CREATE PROCEDURE f BEGIN INSERT OR IGNORE INTO p(id) VALUES (1);"
+        " SELECT ssn FROM p WHERE id = last_insert_rowid(); END",
+        "GRANT EXECUTE ON f TO mia",
+    )
+    mia.run("CREATE TEMP TABLE z(x)", "INSERT INTO z(rowid) VALUES (2)")
+    assert mia.rows("CALL f") == []
+    assert mia.value("SELECT last_insert_rowid()") == 2

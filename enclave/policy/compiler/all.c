@@ -26,6 +26,7 @@ _Static_assert(!((BY_WHOM | CHANGES_RULES) & (SQLITE_PREPARE_MASK | SQLITE_PREPA
 int compile(sqlite3 *db, unsigned flags, const char *sql, int size, sqlite3_stmt **statement,
             const char **tail)
 {
+    drop_marked_schemas(db);
     return sqlite3LockAndPrepare(db, sql, size, SQLITE_PREPARE_SAVESQL | flags, NULL, statement, tail);
 }
 

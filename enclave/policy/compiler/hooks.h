@@ -169,7 +169,8 @@ static void move_grants(struct Parse *parse, struct SrcList *table, const struct
 
 /* reloading.h: the schema in memory is the file's, and no program points into one that is gone. */
 
-static void drop_undone_schemas(struct sqlite3 *db, bool is_nested);
+static void drop_marked_schemas(struct sqlite3 *db);
+static void drop_undone_schemas(struct sqlite3 *db);
 static void reset_schemas(struct sqlite3 *db);
 static void copy_checked_types(struct Vdbe *program);
 

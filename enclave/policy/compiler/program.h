@@ -208,4 +208,7 @@ static void finish_statement_checked(Parse *parse)
     if (!parse->nErr && !parse->nested && parse->prepFlags & CHANGES_RULES)
         renameReloadSchema(parse, 0, 0);
     (sqlite3FinishCoding)(parse);
+    if (parse->explain == 1 && parse->rc == SQLITE_DONE && parse->pVdbe && !parse->nested &&
+        !db->mallocFailed)
+        copy_explained_names(parse->pVdbe);
 }

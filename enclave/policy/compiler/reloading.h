@@ -20,17 +20,22 @@ static bool is_undone(const Db *file)
     return cookie != (u32)file->pSchema->schema_cookie;
 }
 
-/* After a statement has failed. SQLite keeps the schema if it rolls back only that statement, or does so
- * while it loads one. Beneath another statement, the schema is marked, and dropped when that one fails. */
-static void drop_undone_schemas(sqlite3 *db, bool is_nested)
+/* SQLite only marks a schema that is to go while it is in use, and may never come back to it. */
+static void drop_marked_schemas(sqlite3 *db)
 {
-    bool is_in_use = is_nested || db->init.busy;
-
-    db->nSchemaLock += is_in_use;
-    for (int i = 0; db->mDbFlags & DBFLAG_SchemaChange && i < db->nDb; i++)
-        if (!is_writing(db) || is_undone(&db->aDb[i]))
+    for (int i = 0; i < db->nDb && !statement_depth && !db->pParse && !db->init.busy; i++)
+        if (db->aDb[i].pSchema && DbHasProperty(db, i, DB_ResetWanted))
             sqlite3ResetOneSchema(db, i);
-    db->nSchemaLock -= is_in_use;
+}
+
+/* After a statement has failed. SQLite keeps the schema if it rolls back only that statement, or does so
+ * while it loads one. */
+static void drop_undone_schemas(sqlite3 *db)
+{
+    for (int i = 0; db->mDbFlags & DBFLAG_SchemaChange && i < db->nDb; i++)
+        if (db->aDb[i].pSchema && (!is_writing(db) || is_undone(&db->aDb[i])))
+            DbSetProperty(db, i, DB_ResetWanted);
+    drop_marked_schemas(db);
 }
 
 /* SQLite would forget that the transaction has changed the schema, which it then loads again. */
@@ -43,7 +48,7 @@ static void reset_schemas(sqlite3 *db)
         db->mDbFlags |= is_changed;
 }
 
-/* The check of a STRICT table's types is the one instruction that reads the schema as it runs, when a nested
+/* The check of a STRICT table's types reads the schema as it runs, when a nested
  * statement may have dropped that. So it gets a copy. */
 static void copy_checked_types(Vdbe *program)
 {
@@ -69,4 +74,21 @@ static void copy_checked_types(Vdbe *program)
     }
     check->p4.pTab = copy;
     check->p4type = P4_TABLEREF;
+}
+
+static void copy_names(sqlite3 *db, Op *ops, int count)
+{
+    for (Op *op = ops; op < ops + count; op++)
+        if (op->p4type == P4_TABLE || op->p4type == P4_STATIC) {
+            op->p4.z = sqlite3DbStrDup(db, op->p4type == P4_TABLE ? op->p4.pTab->zName : op->p4.z);
+            op->p4type = P4_DYNAMIC;
+        }
+}
+
+/* EXPLAIN prints names from the schema, and never checks that it is still there. */
+static void copy_explained_names(Vdbe *program)
+{
+    copy_names(program->db, program->aOp, program->nOp);
+    for (SubProgram *trigger = program->pProgram; trigger; trigger = trigger->pNext)
+        copy_names(program->db, trigger->aOp, trigger->nOp);
 }

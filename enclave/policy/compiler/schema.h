@@ -85,10 +85,17 @@ static void check_new_table(Parse *parse, const Table *table)
              "first, with PRAGMA vme_mode = 'CFI'");
     if (adds_secrets && is_by_writer)
         deny(parse, "permission denied: only an owner may add an encrypted column");
-    for (const FKey *key = table->u.tab.pFKey; key && is_by_writer; key = key->pNextFrom) {
+    if (is_by_writer && main_has_secrets(db) &&
+        (sqlite3HashFind(&db->aModule, table->zName) || sqlite3_strnicmp(table->zName, "pragma_", 7) == 0))
+        deny(parse, "permission denied: %s would hide a built-in table from procedures: choose another name",
+             table->zName);
+    for (const FKey *key = table->u.tab.pFKey; key; key = key->pNextFrom) {
         const Table *parent = sqlite3FindTable(db, key->zTo, "main");
 
-        if (parent && has_secrets(parent))
+        /* SQLite has one count of violations, so a temporary table's could cancel those of a real one. */
+        if (key->isDeferred && actor && actor->role == ROLE_MEMBER)
+            deny(parse, "permission denied: a member's foreign key cannot be deferred");
+        if (is_by_writer && parent && has_secrets(parent))
             deny(parse, "permission denied: only an owner may refer to %s, which has encrypted columns",
                  key->zTo);
     }

@@ -1,6 +1,16 @@
 /* statements.h (trusted, part of all.c): the authorizer, which judges each kind of statement. */
 #pragma once
 
+/* SQLite matches those of an UPDATE OF by name. */
+static bool watches_columns(const Table *table)
+{
+    const Trigger *trigger = table->pTrigger;
+
+    while (trigger && !trigger->pColumns)
+        trigger = trigger->pNext;
+    return trigger;
+}
+
 static int authorize_data(Parse *parse, int action, Table *table, const char *column)
 {
     const struct actor *actor = actor_of(parse);
@@ -29,6 +39,10 @@ static int authorize_data(Parse *parse, int action, Table *table, const char *co
         verdict = check_write(parse, actor, kind, table, "");
     if (verdict || actor->role != ROLE_MEMBER)
         return verdict;
+    if (action == SQLITE_UPDATE && table->iPKey >= 0 && column_named(table, column) < 0 &&
+        watches_columns(table))
+        return deny(parse, "permission denied: setting rowid would pass over the triggers on %s: set %s",
+                    table->zName, table->aCol[table->iPKey].zCnName);
     if (action == SQLITE_INSERT)
         return check_insert(parse, actor, table);
     return check_write(parse, actor, action == SQLITE_UPDATE ? RULE_UPDATE : RULE_DELETE, table,
@@ -109,8 +123,12 @@ int policy_authorize(sqlite3 *db, int action, const char *first, const char *sec
     if (is_exempt(parse))
         return SQLITE_OK;
     switch (action) {
+    case SQLITE_FUNCTION: /* FTS4's, which writes */
+        return is_member && origin_of(parse) == BY_CLIENT && !is_in_trigger(parse) &&
+                       sqlite3StrICmp(second, "optimize") == 0
+                   ? SQLITE_DENY
+                   : SQLITE_OK;
     case SQLITE_SELECT:
-    case SQLITE_FUNCTION:
     case SQLITE_RECURSIVE:
     case SQLITE_TRANSACTION:
     case SQLITE_SAVEPOINT:
