@@ -8,6 +8,7 @@
 #define STARTS_WITH_sqlite3 ~, LEAVE_ALONE,
 #define STARTS_WITH_u32 ~, LEAVE_ALONE,
 #define STARTS_WITH_Bitmask ~, LEAVE_ALONE,
+#define STARTS_WITH_Btree ~, LEAVE_ALONE,
 #define STARTS_WITH_Decimal ~, LEAVE_ALONE,
 #define STARTS_WITH_Expr ~, LEAVE_ALONE,
 #define STARTS_WITH_Fts5Config ~, LEAVE_ALONE,

@@ -119,22 +119,10 @@ static _Thread_local struct sqlite3 *compiling;
                 jsonLabelCompare(label, size, __VA_ARGS__);                                                  \
             }))
 
-/* Our tables (listing.h). The authorizer is not told a table's new name, nor who runs a statement. */
+/* Our tables (listing.h). The authorizer is not told a table's new name. */
 
-_Thread_local unsigned statement_depth;
 bool connection_is_served(struct sqlite3 *db);
 
-#define sqlite3VdbeExec(program)                                                                             \
-    REPLACE(program, sqlite3VdbeExec(program), ({                                                            \
-                if (!(program)->pc)                                                                          \
-                    drop_marked_schemas((program)->db);                                                      \
-                statement_depth++;                                                                           \
-                int code = sqlite3VdbeExec(program);                                                         \
-                statement_depth--;                                                                           \
-                if (code != SQLITE_ROW && code != SQLITE_DONE)                                               \
-                    drop_undone_schemas((program)->db);                                                      \
-                code;                                                                                        \
-            }))
 /* What a schema has already is still read, altered and vacuumed. Earlier releases let users name a table
  * sqlshield_kv, so that stays allowed. */
 #define HIDES_OUR_TABLE(db, parse, name)                                                                     \
@@ -159,14 +147,6 @@ bool connection_is_served(struct sqlite3 *db);
                         "cannot VACUUM a schema whose name has an apostrophe: ATTACH it under another"),     \
                     SQLITE_ERROR)                                                                            \
                  : sqlite3RunVacuum(message, db, schema, into)))
-
-/* A statement goes on after one beneath it has failed and rolled back, and would then change pages that are
- * only lent to it, which other sessions read. */
-#define pager_write(page)                                                                                    \
-    REPLACE(page, pager_write(page),                                                                         \
-            ((page)->pPager->eState < PAGER_WRITER_LOCKED || (page)->flags & PGHDR_MMAP                      \
-                 ? SQLITE_ABORT_ROLLBACK                                                                     \
-                 : pager_write(page)))
 
 /* EXPLAIN would print the address of a virtual table and, for an integrity check, the bytes of a pointer. */
 #define sqlite3VdbeDisplayP4(db, op)                                                                         \

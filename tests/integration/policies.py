@@ -1,10 +1,11 @@
 """A served database with users of each role, which every test fills afresh."""
 
+import contextlib
 import re
 
 import pytest
 from sites import Site
-from wire_client import Role, Status
+from wire_client import Failure, Request, Role, Status, frame, u32
 
 SECRET = "078-05-1120"
 PEOPLE = (
@@ -57,3 +58,17 @@ def assert_denied(session, *statements):
 
 def notice(session, sql):
     return session.attempt(sql).checked().items.get("NOTICE", [""])[0]
+
+
+@contextlib.contextmanager
+def memory_full(session):
+    """Leaves a session of some MiB room only for small statements."""
+    ballast = []
+    with contextlib.suppress(Failure):
+        while len(ballast) < 500:
+            ballast.append(session.prepare(f"SELECT '{'x' * 100_000}' AS a"))
+    for _ in range(2):
+        session.send(frame(Request.FINISH, u32(ballast.pop())))
+    yield
+    for statement in ballast:
+        session.send(frame(Request.FINISH, u32(statement)))

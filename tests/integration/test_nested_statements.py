@@ -19,17 +19,20 @@ def test_a_comment_or_a_pragma_that_answers_counts_as_one():
     assert ok(":memory:", "SELECT length(sha3_query('SELECT 1; PRAGMA user_version; -- end'))") == "32\n"
 
 
-def test_a_write_stops_when_a_failure_beneath_it_has_rolled_back(tmp_path):
+def test_a_statement_stops_when_a_failure_beneath_it_has_rolled_back(tmp_path):
     too_much = "SELECT highlight(f, 0, hex(zeroblob(500000)), 0) FROM f(char(97))"
     with Site(tmp_path, "--session-memory", "16MiB") as site:
         owner = site.session()
         owner.run("CREATE TABLE t(x)", "INSERT INTO t VALUES (1)", "CREATE VIRTUAL TABLE f USING fts5(a)")
-        owner.run(f"INSERT INTO f VALUES ('{'a b ' * 50}')", "BEGIN")
-        assert "ROLLBACK" in refusal(
-            owner,
+        owner.run(f"INSERT INTO f VALUES ('{'a b ' * 50}')")
+        for sql in [
             "INSERT INTO t SELECT zeroblob(3000) FROM t, generate_series(1, 3000)"
             f" WHERE (SELECT length(sha3_query('{too_much}')))",
-        )
+            f"SELECT sha3_query('{too_much}')",
+        ]:
+            owner.run("BEGIN")
+            reply = owner.attempt(sql)
+            assert "memory" in reply.message and not reply.in_transaction
         assert site.session().rows("PRAGMA integrity_check") == [("ok",)]
         assert owner.rows("SELECT * FROM t") == [(1,)]
 

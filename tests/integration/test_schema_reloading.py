@@ -1,13 +1,11 @@
 """A connection's copy of the schema is never one that was rolled back, nor used once it is dropped."""
 
 # ruff: noqa: F811
-import contextlib
-
 import pytest
-from policies import SECRET, owner, refusal, shared_site  # noqa: F401
+from policies import SECRET, memory_full, owner, refusal, shared_site  # noqa: F401
 from sites import Site
 from support import ok
-from wire_client import Failure, Request, Role, execute, frame, u32
+from wire_client import Role, execute
 
 TABLE = "CREATE TABLE x(a, b)"
 
@@ -46,16 +44,9 @@ def test_nor_is_one_that_was_rolled_back_as_a_module_connected(tmp_path):
             "INSERT INTO f(f, rank) VALUES ('rank', 'bm25(' || quote(hex(zeroblob(750000))) || ')')",
             *["PRAGMA writable_schema = RESET", "BEGIN", TABLE],
         )
-        ballast = []
-        with contextlib.suppress(Failure):
-            while len(ballast) < 500:
-                ballast.append(walt.prepare(f"SELECT '{'x' * 100_000}' AS a"))
-        for _ in range(2):
-            walt.send(frame(Request.FINISH, u32(ballast.pop())))
-        walt.run("SELECT * FROM x")
-        assert not walt.attempt("SELECT * FROM f").in_transaction  # no room for the rank
-        for statement in ballast:
-            walt.send(frame(Request.FINISH, u32(statement)))
+        with memory_full(walt):
+            walt.run("SELECT * FROM x")
+            assert not walt.attempt("SELECT * FROM f").in_transaction  # no room for the rank
         owner.run("CREATE TABLE s(name, ssn enc_text)", f"INSERT INTO s VALUES ('Bo', '{SECRET}')")
         assert "no such table" in refusal(walt, "SELECT a, b FROM x")
 

@@ -320,3 +320,37 @@ def test_a_caller_does_not_choose_a_procedures_last_rowid(owner, mia):
     mia.run("CREATE TEMP TABLE z(x)", "INSERT INTO z(rowid) VALUES (2)")
     assert mia.rows("CALL f") == []
     assert mia.value("SELECT last_insert_rowid()") == 2
+
+
+def test_a_column_named_rowid_is_not_the_rowid(owner, mia):
+    owner.run("CREATE TABLE t(id INTEGER PRIMARY KEY, rowid)", "GRANT UPDATE (rowid) ON t TO mia")
+    mia.run("UPDATE t SET ROWID = 9")
+    assert_denied(mia, "UPDATE t SET oid = 9")
+
+
+@pytest.mark.parametrize("how", ["RAISE(IGNORE)", "RAISE(FAIL, 'x')", "(SELECT RAISE(IGNORE))"])
+@pytest.mark.parametrize("sql", ["UPDATE t SET x = 2", "DELETE FROM t", "INSERT INTO t VALUES (2)"])
+def test_a_raise_in_returning_passes_over_no_trigger(owner, mia, sql, how):
+    owner.run("CREATE TABLE t(x)", "INSERT INTO t VALUES (1)", "GRANT ALL ON t TO mia")
+    owner.run(f"CREATE TRIGGER r AFTER {sql.split()[0]} ON t BEGIN SELECT RAISE(ABORT, 'no'); END")
+    assert_denied(mia, f"{sql} RETURNING {how}")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE t SET x = 2 RETURNING (SELECT 1 LIMIT 1 OFFSET 'x')",
+        "UPDATE t SET x = 2 RETURNING (SELECT key FROM json_each('{'))",
+        "UPDATE t SET x = (SELECT d FROM v WHERE v.id = t.id)",
+    ],
+)
+def test_a_statement_that_fails_leaves_no_half(owner, mia, sql):
+    owner.run(
+        *["CREATE TABLE t(id, x)", "INSERT INTO t VALUES (1, 0), (2, 0)", "GRANT ALL ON t TO mia"],
+        *["CREATE TABLE j(id INTEGER PRIMARY KEY, d)", "INSERT INTO j VALUES (1, '5'), (2, '{')"],
+        *["CREATE VIEW v AS SELECT id, json(d) AS d FROM j", "GRANT SELECT ON v TO mia"],
+    )
+    mia.run("BEGIN")
+    refusal(mia, sql)
+    mia.run("COMMIT")
+    assert owner.rows("SELECT x FROM t") == [(0,), (0,)]

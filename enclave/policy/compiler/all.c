@@ -19,6 +19,7 @@
 
 #include "policy/compiler/program.h"
 #include "policy/compiler/statements.h"
+#include "policy/compiler/stepping.h"
 
 _Static_assert(!((BY_WHOM | CHANGES_RULES) & (SQLITE_PREPARE_MASK | SQLITE_PREPARE_SAVESQL)),
                "SQLite uses our flags");
@@ -84,7 +85,7 @@ struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts 
 
 void force_rollback(sqlite3 *db)
 {
-    sqlite3RollbackAll(db, SQLITE_ABORT_ROLLBACK);
+    (sqlite3RollbackAll)(db, SQLITE_ABORT_ROLLBACK);
     sqlite3CloseSavepoints(db);
     db->autoCommit = 1;
 }

@@ -68,6 +68,19 @@ static int check_insert(Parse *parse, const struct actor *actor, Table *table)
     return verdict;
 }
 
+/* SQLite says "ROWID" for each of that one's names, even beside a column so named, and takes none of them for
+ * the key that an UPDATE OF names. */
+static int check_update(Parse *parse, const struct actor *actor, const Table *table, const char *column)
+{
+    bool is_rowid = strcmp(column, "ROWID") == 0;
+
+    for (const Trigger *trigger = table->pTrigger; trigger && is_rowid; trigger = trigger->pNext)
+        if (trigger->pColumns && table->iPKey >= 0)
+            return deny(parse, "permission denied: setting rowid would pass over the triggers on %s: set %s",
+                        table->zName, table->aCol[table->iPKey].zCnName);
+    return check_write(parse, actor, RULE_UPDATE, table, is_rowid ? "" : column);
+}
+
 struct column_walk {
     Walker base;
     Parse *parse;

@@ -169,13 +169,36 @@ static void move_grants(struct Parse *parse, struct SrcList *table, const struct
 
 /* reloading.h: the schema in memory is the file's, and no program points into one that is gone. */
 
-static void drop_marked_schemas(struct sqlite3 *db);
-static void drop_undone_schemas(struct sqlite3 *db);
 static void reset_schemas(struct sqlite3 *db);
 static void copy_checked_types(struct Vdbe *program);
 
 #define sqlite3ResetAllSchemasOfConnection(db)                                                               \
     REPLACE(db, sqlite3ResetAllSchemasOfConnection(db), reset_schemas(db))
+/* After a commit has failed, SQLite would let cursors go on, in tables that are gone. */
+#define sqlite3RollbackAll(db, trip)                                                                         \
+    REPLACE(db, sqlite3RollbackAll(db, trip),                                                                \
+            sqlite3RollbackAll(db, (db)->mDbFlags &DBFLAG_SchemaChange ? SQLITE_ABORT_ROLLBACK : (trip)))
 #define sqlite3TableAffinity(program, ...)                                                                   \
     REPLACE(program, sqlite3TableAffinity(program, __VA_ARGS__),                                             \
             (sqlite3TableAffinity(program, __VA_ARGS__), copy_checked_types(program)))
+
+/* stepping.h: statements that run beneath one another, or while one is half fetched. */
+
+static int step_checked(struct Vdbe *program);
+static void set_like(struct Parse *parse, int is_case_sensitive);
+
+#define sqlite3VdbeExec(program) REPLACE(program, sqlite3VdbeExec(program), step_checked(program))
+#define sqlite3RegisterLikeFunctions(db, is_case_sensitive)                                                  \
+    REPLACE(db, sqlite3RegisterLikeFunctions(db, is_case_sensitive), set_like(pParse, is_case_sensitive))
+/* DETACH asks this. It renumbers the later schemas, and dbstat's cursors keep a number. */
+#define sqlite3BtreeIsInBackup(tree)                                                                         \
+    REPLACE(tree, sqlite3BtreeIsInBackup(tree),                                                              \
+            (sqlite3BtreeIsInBackup(tree) || (strcmp(__func__, "detachFunc") == 0 && db->nVdbeActive > 1 &&  \
+                                              (tree) != db->aDb[db->nDb - 1].pBt)))
+/* A statement goes on after one beneath it has failed and rolled back, and would then change pages that are
+ * only lent to it, which other sessions read. */
+#define pager_write(page)                                                                                    \
+    REPLACE(page, pager_write(page),                                                                         \
+            ((page)->pPager->eState < PAGER_WRITER_LOCKED || (page)->flags & PGHDR_MMAP                      \
+                 ? SQLITE_ABORT_ROLLBACK                                                                     \
+                 : pager_write(page)))

@@ -184,6 +184,15 @@ static void check_copy(Parse *parse)
         deny(parse, "permission denied: " COPY_TAKES_ALL);
 }
 
+/* A statement's own RAISE, in RETURNING, could end it with its change made and its AFTER triggers not run. */
+static void check_raising(Parse *parse, const Op *ops, int count)
+{
+    for (const Op *op = ops; op < ops + count; op++)
+        if (op->opcode == OP_Halt &&
+            (op->p2 == OE_Ignore || (op->p2 == OE_Fail && op->p1 == SQLITE_CONSTRAINT_TRIGGER)))
+            deny(parse, "permission denied: only a trigger may RAISE(IGNORE) or RAISE(FAIL)");
+}
+
 static void finish_statement_checked(Parse *parse)
 {
     sqlite3 *db = parse->db;
@@ -198,6 +207,10 @@ static void finish_statement_checked(Parse *parse)
                                     "reverse_unordered_selects or ignore_check_constraints: turn that off");
         if (parse->explain == 1 && actor && actor->role == ROLE_MEMBER)
             deny(parse, "permission denied: EXPLAIN shows the text of triggers; use EXPLAIN QUERY PLAN");
+        if (is_restricted(parse)) /* SQLite overlooks some ways to fail, and would keep half the work */
+            sqlite3MayAbort(parse);
+        if (is_restricted(parse) && origin_of(parse) == BY_CLIENT)
+            check_raising(parse, parse->pVdbe->aOp, parse->pVdbe->nOp);
         /* SQLite turns the authorizer off for statements of its own. */
         if (is_restricted(parse) && db->xAuth && !(parse->prepFlags & IS_UPKEEP))
             check_program(parse, parse->pVdbe->aOp, parse->pVdbe->nOp);

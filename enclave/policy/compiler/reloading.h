@@ -5,6 +5,8 @@
  * the next, so a connection that kept it would take its old rules and root pages for the file's. */
 #pragma once
 
+_Thread_local unsigned statement_depth; /* how many are running, one beneath the other */
+
 static bool is_writing(sqlite3 *db)
 {
     return sqlite3_txn_state(db, NULL) == SQLITE_TXN_WRITE;
@@ -24,7 +26,7 @@ static bool is_undone(const Db *file)
 static void drop_marked_schemas(sqlite3 *db)
 {
     for (int i = 0; i < db->nDb && !statement_depth && !db->pParse && !db->init.busy; i++)
-        if (db->aDb[i].pSchema && DbHasProperty(db, i, DB_ResetWanted))
+        if (DbHasProperty(db, i, DB_ResetWanted))
             sqlite3ResetOneSchema(db, i);
 }
 
@@ -33,7 +35,7 @@ static void drop_marked_schemas(sqlite3 *db)
 static void drop_undone_schemas(sqlite3 *db)
 {
     for (int i = 0; db->mDbFlags & DBFLAG_SchemaChange && i < db->nDb; i++)
-        if (db->aDb[i].pSchema && (!is_writing(db) || is_undone(&db->aDb[i])))
+        if (!is_writing(db) || is_undone(&db->aDb[i]))
             DbSetProperty(db, i, DB_ResetWanted);
     drop_marked_schemas(db);
 }

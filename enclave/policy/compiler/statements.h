@@ -1,16 +1,6 @@
 /* statements.h (trusted, part of all.c): the authorizer, which judges each kind of statement. */
 #pragma once
 
-/* SQLite matches those of an UPDATE OF by name. */
-static bool watches_columns(const Table *table)
-{
-    const Trigger *trigger = table->pTrigger;
-
-    while (trigger && !trigger->pColumns)
-        trigger = trigger->pNext;
-    return trigger;
-}
-
 static int authorize_data(Parse *parse, int action, Table *table, const char *column)
 {
     const struct actor *actor = actor_of(parse);
@@ -39,14 +29,10 @@ static int authorize_data(Parse *parse, int action, Table *table, const char *co
         verdict = check_write(parse, actor, kind, table, "");
     if (verdict || actor->role != ROLE_MEMBER)
         return verdict;
-    if (action == SQLITE_UPDATE && table->iPKey >= 0 && column_named(table, column) < 0 &&
-        watches_columns(table))
-        return deny(parse, "permission denied: setting rowid would pass over the triggers on %s: set %s",
-                    table->zName, table->aCol[table->iPKey].zCnName);
     if (action == SQLITE_INSERT)
         return check_insert(parse, actor, table);
-    return check_write(parse, actor, action == SQLITE_UPDATE ? RULE_UPDATE : RULE_DELETE, table,
-                       column ? column : "");
+    return action == SQLITE_UPDATE ? check_update(parse, actor, table, column)
+                                   : check_write(parse, actor, RULE_DELETE, table, "");
 }
 
 /* One about a table that the member cannot see answers nothing, as for one that does not exist. */
