@@ -53,3 +53,5 @@ struct change_counts {
 struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts *counts);
 /* Unlike ROLLBACK, this needs no memory and cannot be interrupted. */
 void force_rollback(sqlite3 *db);
+/* SQLite does so once no statement runs, but R*Tree keeps one running until the transaction ends. */
+void forget_interrupt(sqlite3 *db);

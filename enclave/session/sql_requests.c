@@ -1,5 +1,6 @@
 /* sql_requests.c (trusted): the requests that compile and run statements. docs/protocol.md is the layout. */
 #include "common/heap.h"
+#include "policy/compiler.h"
 #include "session/session.h"
 #include "sql/runtime.h"
 
@@ -242,4 +243,5 @@ void end_interrupted_queries(struct session *session)
     for (size_t i = 0; i < SESSION_QUERIES_MAX; i++)
         if (session->queries[i])
             cancel(&session->queries[i]->query, &unreported);
+    forget_interrupt(session->connection.db);
 }

@@ -3,8 +3,8 @@
 # ruff: noqa: F811
 import pytest
 from policies import SECRET, memory_full, mia, owner, refusal, shared_site  # noqa: F401
-from sites import Site
-from wire_client import Role, Status, fetch
+from sites import Site, await_state
+from wire_client import Request, Role, Status, fetch, frame
 
 WIDE = "zeroblob(70000)"  # a reply ends after one such row
 GROWING = "INSERT INTO h VALUES (70000), (3000000) RETURNING printf('%.*c', x, 'x')"
@@ -42,6 +42,9 @@ def test_in_a_transaction_writes_take_turns(owner):
     owner.run("CREATE TABLE t(x)", "BEGIN")
     first = half(owner, f"INSERT INTO t VALUES (1), (2) RETURNING {WIDE}")
     owner.run("INSERT INTO t VALUES (3)")
+    assert "still has rows" in refusal(owner, "INSERT INTO t VALUES (4), (5) RETURNING x")
+    for sql in "SAVEPOINT a", "COMMIT", "GRANT SELECT ON t TO mia":
+        assert "in progress" in owner.attempt(sql).message
     rest(owner, first).checked()
     owner.run("COMMIT")
     assert owner.rows("SELECT * FROM t") == [(1,), (2,), (3,)]
@@ -91,3 +94,64 @@ def test_no_schema_is_renumbered(site, owner):
     rita.run("DETACH c")
     rest(rita, read).checked()
     rita.run("DETACH a")
+
+
+@pytest.mark.parametrize("undo", ["ROLLBACK", "ROLLBACK TO a"])
+def test_a_table_that_was_rolled_back_is_not_opened_later(site, owner, undo):
+    owner.run("CREATE TABLE s(name, ssn enc_text)")
+    owner.run(f"INSERT INTO s SELECT 'Bo', '{SECRET}' FROM generate_series(1, 1000)")
+    walt = site.session("walt")
+    walt.run("CREATE TEMP TABLE z(x)", "BEGIN", "SAVEPOINT a", "DELETE FROM s", "CREATE TABLE x(a, b)")
+    read = half(walt, f"SELECT {WIDE}, 0 UNION ALL SELECT a, b FROM x")
+    walt.run(undo, "CREATE INDEX temp.i ON z(x)")
+    reply = rest(walt, read)
+    assert (reply.status, reply.rows) == (Status.SQL, [])
+
+
+def test_a_read_keeps_its_snapshot_when_a_write_beside_it_fails(small_site):
+    owner, mia = small_site.session(), small_site.session("mia")
+    owner.run("CREATE TABLE t AS SELECT 'old' AS x", "GRANT SELECT ON t TO mia")
+    mia.run("CREATE TEMP TABLE h(x NOT NULL)", "BEGIN")
+    write, read = half(mia, GROWING), half(mia, f"SELECT {WIDE} UNION ALL SELECT x FROM t")
+    with memory_full(mia):
+        assert not rest(mia, write).in_transaction
+    owner.run("UPDATE t SET x = 'new'")
+    assert rest(mia, read).checked().rows == [("old",)]
+    assert mia.value("SELECT x FROM t") == "new"
+
+
+def test_a_write_that_was_rolled_back_does_not_succeed(small_site):
+    owner = small_site.session()
+    owner.run("CREATE TABLE t(x)")
+    write = half(owner, f"INSERT INTO t VALUES (1), (2) RETURNING {WIDE}")
+    assert "memory" in owner.attempt("SELECT length(randomblob(50000000)) FROM sqlite_schema").message
+    assert "rolled back" in rest(owner, write).message
+    owner.run("INSERT INTO t VALUES (3)")
+    assert owner.rows("SELECT * FROM t") == [(3,)]
+
+
+def test_a_vocabulary_is_scanned_beside_writes_to_its_table(small_site):
+    walt = small_site.session("walt")
+    walt.run("CREATE VIRTUAL TABLE f USING fts5(x)", "CREATE VIRTUAL TABLE v USING fts5vocab(f, instance)")
+    walt.run("INSERT INTO f VALUES ('a')", "BEGIN")
+    read = half(walt, f"SELECT {WIDE}, term, doc FROM generate_series(1, 2) CROSS JOIN v")
+    walt.run("INSERT INTO f VALUES ('a a b b c c d d')")
+    for _ in range(2):
+        walt.ask(fetch(read), read)
+    walt.run(f"INSERT INTO f VALUES ('{'a b c d ' * 300}')")
+    for size in range(100, 140):  # takes over what that has freed
+        walt.prepare(f"SELECT '{'Z' * size}'")
+    assert {row[1:] for row in rest(walt, read).rows} <= {(term, 2) for term in "abcd"}
+
+
+def test_an_rtree_that_was_written_does_not_keep_a_cancel_alive(owner, mia):
+    owner.run("CREATE VIRTUAL TABLE r USING rtree(id, a, b)", "GRANT ALL ON r TO mia")
+    owner.run("CREATE TABLE big AS SELECT zeroblob(3000) AS x FROM generate_series(1, 3000)")
+    owner.run("GRANT SELECT ON big TO mia")
+    mia.run("BEGIN", "INSERT INTO r VALUES (1, 1, 2)")
+    slow = mia.start("SELECT sum(length(x)) FROM generate_series(1, 1 << 40) CROSS JOIN big")
+    await_state(mia, "running", owner)
+    mia.send(frame(Request.CANCEL))
+    assert mia.complete(slow).status == Status.CANCELLED
+    mia.run("COMMIT")
+    assert owner.value("SELECT count(*) FROM r") == 1

@@ -82,10 +82,3 @@ struct change_counts swap_change_counts(sqlite3 *db, const struct change_counts 
     }
     return old;
 }
-
-void force_rollback(sqlite3 *db)
-{
-    (sqlite3RollbackAll)(db, SQLITE_ABORT_ROLLBACK);
-    sqlite3CloseSavepoints(db);
-    db->autoCommit = 1;
-}

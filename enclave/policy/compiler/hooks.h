@@ -8,6 +8,7 @@
 #include "sql/replace.h"
 
 struct sqlite3;
+struct sqlite3_context;
 struct Expr;
 struct ExprList;
 struct FuncDef;
@@ -79,6 +80,7 @@ struct connecting {
 static struct connecting begin_connecting(struct sqlite3 *db);
 static void end_connecting(struct sqlite3 *db, struct connecting outer);
 static bool is_new_shadow(struct Parse *parse, const char *name);
+static bool is_callers_cursor(struct sqlite3_context *call, const void *cursor);
 
 #define vtabCallConstructor(db, table, ...)                                                                  \
     REPLACE(table, vtabCallConstructor(db, table, __VA_ARGS__), ({                                           \
@@ -90,6 +92,22 @@ static bool is_new_shadow(struct Parse *parse, const char *name);
 #define sqlite3ShadowTableName(db, name)                                                                     \
     REPLACE(name, sqlite3ShadowTableName(db, name),                                                          \
             (sqlite3ShadowTableName(db, name) || is_new_shadow(pParse, name)))
+#define fts5ApiInvoke(function, cursor, call, ...)                                                           \
+    REPLACE(                                                                                                 \
+        call, fts5ApiInvoke(function, cursor, call, __VA_ARGS__),                                            \
+        (is_callers_cursor(call, cursor)                                                                     \
+             ? fts5ApiInvoke(function, cursor, call, __VA_ARGS__)                                            \
+             : sqlite3_result_error(call, "a full-text function's first argument is the table's name", -1)))
+/* fts5vocab would scan the terms that are not yet stored in place, where the next write moves them. */
+#define fts5VocabResetCursor(cursor)                                                                         \
+    REPLACE(cursor, fts5VocabResetCursor(cursor), ({                                                         \
+                fts5VocabResetCursor(cursor);                                                                \
+                int flushed = strcmp(__func__, "fts5VocabFilterMethod") == 0                                 \
+                                  ? sqlite3Fts5FlushToDisk((cursor)->pFts5)                                  \
+                                  : SQLITE_OK;                                                               \
+                if (flushed)                                                                                 \
+                    return flushed;                                                                          \
+            }))
 /* SQLite takes a trigger that a module's statement sets off, through a foreign key, for the module itself. */
 #define tabIsReadOnly(parse, table)                                                                          \
     REPLACE(parse, tabIsReadOnly(parse, table),                                                              \
@@ -174,10 +192,6 @@ static void copy_checked_types(struct Vdbe *program);
 
 #define sqlite3ResetAllSchemasOfConnection(db)                                                               \
     REPLACE(db, sqlite3ResetAllSchemasOfConnection(db), reset_schemas(db))
-/* After a commit has failed, SQLite would let cursors go on, in tables that are gone. */
-#define sqlite3RollbackAll(db, trip)                                                                         \
-    REPLACE(db, sqlite3RollbackAll(db, trip),                                                                \
-            sqlite3RollbackAll(db, (db)->mDbFlags &DBFLAG_SchemaChange ? SQLITE_ABORT_ROLLBACK : (trip)))
 #define sqlite3TableAffinity(program, ...)                                                                   \
     REPLACE(program, sqlite3TableAffinity(program, __VA_ARGS__),                                             \
             (sqlite3TableAffinity(program, __VA_ARGS__), copy_checked_types(program)))
@@ -185,9 +199,14 @@ static void copy_checked_types(struct Vdbe *program);
 /* stepping.h: statements that run beneath one another, or while one is half fetched. */
 
 static int step_checked(struct Vdbe *program);
+static void roll_back(struct sqlite3 *db, int trip);
+static void expire_statements(struct sqlite3 *db, int may_finish);
 static void set_like(struct Parse *parse, int is_case_sensitive);
 
 #define sqlite3VdbeExec(program) REPLACE(program, sqlite3VdbeExec(program), step_checked(program))
+#define sqlite3RollbackAll(db, trip) REPLACE(db, sqlite3RollbackAll(db, trip), roll_back(db, trip))
+#define sqlite3ExpirePreparedStatements(db, may_finish)                                                      \
+    REPLACE(db, sqlite3ExpirePreparedStatements(db, may_finish), expire_statements(db, may_finish))
 #define sqlite3RegisterLikeFunctions(db, is_case_sensitive)                                                  \
     REPLACE(db, sqlite3RegisterLikeFunctions(db, is_case_sensitive), set_like(pParse, is_case_sensitive))
 /* DETACH asks this. It renumbers the later schemas, and dbstat's cursors keep a number. */

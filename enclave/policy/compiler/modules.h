@@ -40,3 +40,16 @@ static bool is_new_shadow(Parse *parse, const char *name)
     sqlite3DbFree(parse->db, owners_name);
     return owner && sqlite3IsShadowTableOf(parse->db, owner, name);
 }
+
+/* FTS5's functions take a cursor's number, which could be that of one beneath a granted view. The module's
+ * own calls, for `rank`, have no program. */
+static bool is_callers_cursor(sqlite3_context *call, const void *cursor)
+{
+    const Vdbe *program = call->pVdbe;
+
+    for (int i = 0; program && i < program->nCursor; i++)
+        if (program->apCsr[i] && program->apCsr[i]->eCurType == CURTYPE_VTAB &&
+            program->apCsr[i]->uc.pVCur == cursor)
+            return true;
+    return !program;
+}

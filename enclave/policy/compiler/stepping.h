@@ -2,18 +2,20 @@
  * runs beneath another or while another is half fetched. */
 #pragma once
 
-/* SQLite would commit it only with the other, so it would be answered before it is safe. */
-static bool waits_for_anothers_commit(const Vdbe *program)
+/* A write beside a half-fetched one would be committed only with that, so after it was answered. In a
+ * transaction the statements' savepoints are a stack, so there it must be sure to end first. */
+static bool must_wait(const Vdbe *program)
 {
-    return !program->readOnly && program->db->autoCommit && program->db->nVdbeWrite > 1 &&
-           (program->prepFlags & BY_WHOM) == BY_CLIENT;
+    const sqlite3 *db = program->db;
+
+    return !program->readOnly && db->nVdbeWrite > 1 && (program->prepFlags & BY_WHOM) == BY_CLIENT &&
+           (db->autoCommit || (program->nResColumn && db->nStatement));
 }
 
-static int refuse_to_start(Vdbe *program)
+static int fail_unrun(Vdbe *program, int code, const char *message)
 {
-    sqlite3VdbeError(program, "another statement that writes still has rows to give: fetch or reset it "
-                              "first, or run both in a transaction");
-    program->rc = SQLITE_ERROR;
+    sqlite3VdbeError(program, "%s", message);
+    program->rc = code;
     sqlite3VdbeHalt(program);
     return SQLITE_ERROR;
 }
@@ -23,10 +25,15 @@ static int step_checked(Vdbe *program)
     sqlite3 *db = program->db;
     bool resumes_a_write = program->pResultRow && !program->readOnly;
 
+    if (resumes_a_write && program->rc)
+        return fail_unrun(program, program->rc,
+                          "the statement was rolled back before all its rows were fetched");
     if (!program->pc) {
         drop_marked_schemas(db);
-        if (waits_for_anothers_commit(program))
-            return refuse_to_start(program);
+        if (must_wait(program))
+            return fail_unrun(
+                program, SQLITE_ERROR,
+                "another statement that writes still has rows to give: fetch or reset it first");
     }
     statement_depth++;
 
@@ -44,6 +51,40 @@ static int step_checked(Vdbe *program)
     return code;
 }
 
+/* SQLite would let a half-fetched write succeed though it is undone, and after a failed commit let cursors go
+ * on in tables that are gone. */
+static void roll_back(sqlite3 *db, int trip)
+{
+    (sqlite3RollbackAll)(db, db->mDbFlags & DBFLAG_SchemaChange ? SQLITE_ABORT_ROLLBACK : trip);
+    for (Vdbe *program = db->pVdbe; program; program = program->pVNext)
+        if (program->eVdbeState == VDBE_RUN_STATE && program->pResultRow && !program->readOnly &&
+            !program->rc) {
+            program->rc = SQLITE_ABORT_ROLLBACK;
+            program->iStatement = 0;
+        }
+}
+
+void force_rollback(sqlite3 *db)
+{
+    db->nVdbeRead++; /* as a ROLLBACK counts itself, so that a half-fetched read keeps its snapshot */
+    roll_back(db, SQLITE_ABORT_ROLLBACK);
+    db->nVdbeRead--;
+    sqlite3CloseSavepoints(db);
+    db->autoCommit = 1;
+}
+
+/* SQLite would turn "must stop" (1) back into "may finish" (2), with root pages that were rolled back. */
+static void expire_statements(sqlite3 *db, int may_finish)
+{
+    for (Vdbe *program = db->pVdbe; program; program = program->pVNext)
+        program->expired = may_finish && program->expired != 1 ? 2 : 1;
+}
+
+void forget_interrupt(sqlite3 *db)
+{
+    AtomicStore(&db->u1.isInterrupted, 0);
+}
+
 /* If SQLite cannot give the connection a LIKE of its own, it marks the one that all connections share. */
 static void set_like(Parse *parse, int is_case_sensitive)
 {
@@ -55,6 +96,6 @@ static void set_like(Parse *parse, int is_case_sensitive)
     } else if (sqlite3FindFunction(db, "like", 2, SQLITE_UTF8, 1) &&
                sqlite3FindFunction(db, "like", 3, SQLITE_UTF8, 1)) {
         (sqlite3RegisterLikeFunctions)(db, is_case_sensitive);
-        sqlite3ExpirePreparedStatements(db, 0);
+        expire_statements(db, 0);
     }
 }
