@@ -4,10 +4,12 @@
 #pragma once
 
 #define STARTS_WITH_const ~, LEAVE_ALONE,
+#define STARTS_WITH_i64 ~, LEAVE_ALONE,
 #define STARTS_WITH_int ~, LEAVE_ALONE,
 #define STARTS_WITH_sqlite3 ~, LEAVE_ALONE,
 #define STARTS_WITH_sqlite3_context ~, LEAVE_ALONE,
 #define STARTS_WITH_u32 ~, LEAVE_ALONE,
+#define STARTS_WITH_void ~, LEAVE_ALONE,
 #define STARTS_WITH_Bitmask ~, LEAVE_ALONE,
 #define STARTS_WITH_Btree ~, LEAVE_ALONE,
 #define STARTS_WITH_Decimal ~, LEAVE_ALONE,

@@ -2,31 +2,11 @@
 
 # ruff: noqa: F811
 import pytest
+from half_fetching import WIDE, half, rest, small_site  # noqa: F401
 from policies import SECRET, memory_full, mia, owner, refusal, shared_site  # noqa: F401
-from sites import Site, await_state
-from wire_client import Request, Role, Status, fetch, frame
+from wire_client import Status
 
-WIDE = "zeroblob(70000)"  # a reply ends after one such row
 GROWING = "INSERT INTO h VALUES (70000), (3000000) RETURNING printf('%.*c', x, 'x')"
-
-
-def half(session, sql):
-    statement = session.start(sql)
-    assert session.receive(statement).checked().has_more
-    return statement
-
-
-def rest(session, statement):
-    session.send(fetch(statement))
-    return session.complete(statement)
-
-
-@pytest.fixture
-def small_site(tmp_path):
-    with Site(tmp_path, "--session-memory", "16MiB") as site:
-        site.enrol("walt", Role.WRITER)
-        site.enrol("mia", Role.MEMBER)
-        yield site
 
 
 def test_no_write_is_answered_before_it_is_committed(owner, mia):
@@ -48,6 +28,15 @@ def test_in_a_transaction_writes_take_turns(owner):
     rest(owner, first).checked()
     owner.run("COMMIT")
     assert owner.rows("SELECT * FROM t") == [(1,), (2,), (3,)]
+
+
+def test_no_savepoint_undoes_a_write_behind_its_back(owner):
+    owner.run("CREATE TABLE t(x)", "SAVEPOINT a")
+    write = half(owner, f"INSERT INTO t VALUES (1), (2) RETURNING {WIDE}")
+    assert "still has rows" in refusal(owner, "ROLLBACK TO a")
+    rest(owner, write).checked()
+    owner.run("ROLLBACK TO a", "RELEASE a")
+    assert owner.rows("SELECT * FROM t") == []
 
 
 def test_a_cursor_does_not_outlive_its_table(small_site):
@@ -128,30 +117,3 @@ def test_a_write_that_was_rolled_back_does_not_succeed(small_site):
     assert "rolled back" in rest(owner, write).message
     owner.run("INSERT INTO t VALUES (3)")
     assert owner.rows("SELECT * FROM t") == [(3,)]
-
-
-def test_a_vocabulary_is_scanned_beside_writes_to_its_table(small_site):
-    walt = small_site.session("walt")
-    walt.run("CREATE VIRTUAL TABLE f USING fts5(x)", "CREATE VIRTUAL TABLE v USING fts5vocab(f, instance)")
-    walt.run("INSERT INTO f VALUES ('a')", "BEGIN")
-    read = half(walt, f"SELECT {WIDE}, term, doc FROM generate_series(1, 2) CROSS JOIN v")
-    walt.run("INSERT INTO f VALUES ('a a b b c c d d')")
-    for _ in range(2):
-        walt.ask(fetch(read), read)
-    walt.run(f"INSERT INTO f VALUES ('{'a b c d ' * 300}')")
-    for size in range(100, 140):  # takes over what that has freed
-        walt.prepare(f"SELECT '{'Z' * size}'")
-    assert {row[1:] for row in rest(walt, read).rows} <= {(term, 2) for term in "abcd"}
-
-
-def test_an_rtree_that_was_written_does_not_keep_a_cancel_alive(owner, mia):
-    owner.run("CREATE VIRTUAL TABLE r USING rtree(id, a, b)", "GRANT ALL ON r TO mia")
-    owner.run("CREATE TABLE big AS SELECT zeroblob(3000) AS x FROM generate_series(1, 3000)")
-    owner.run("GRANT SELECT ON big TO mia")
-    mia.run("BEGIN", "INSERT INTO r VALUES (1, 1, 2)")
-    slow = mia.start("SELECT sum(length(x)) FROM generate_series(1, 1 << 40) CROSS JOIN big")
-    await_state(mia, "running", owner)
-    mia.send(frame(Request.CANCEL))
-    assert mia.complete(slow).status == Status.CANCELLED
-    mia.run("COMMIT")
-    assert owner.value("SELECT count(*) FROM r") == 1

@@ -2,10 +2,10 @@
 
 # ruff: noqa: F811
 import pytest
+from half_fetching import small_site  # noqa: F401
 from policies import SECRET, memory_full, owner, refusal, shared_site  # noqa: F401
-from sites import Site
 from support import ok
-from wire_client import Role, execute
+from wire_client import Status, execute
 
 TABLE = "CREATE TABLE x(a, b)"
 
@@ -34,21 +34,19 @@ def test_a_table_that_was_rolled_back_is_no_way_into_the_next(site, owner, undon
     assert "no such table" in refusal(walt, "SELECT a, b FROM x")
 
 
-def test_nor_is_one_that_was_rolled_back_as_a_module_connected(tmp_path):
-    with Site(tmp_path, "--session-memory", "16MiB") as site:
-        site.enrol("walt", Role.WRITER)
-        owner, walt = site.session(), site.session("walt")
-        owner.run("CREATE TABLE first(x enc_text)")
-        walt.run(
-            "CREATE VIRTUAL TABLE temp.f USING fts5(a)",
-            "INSERT INTO f(f, rank) VALUES ('rank', 'bm25(' || quote(hex(zeroblob(750000))) || ')')",
-            *["PRAGMA writable_schema = RESET", "BEGIN", TABLE],
-        )
-        with memory_full(walt):
-            walt.run("SELECT * FROM x")
-            assert not walt.attempt("SELECT * FROM f").in_transaction  # no room for the rank
-        owner.run("CREATE TABLE s(name, ssn enc_text)", f"INSERT INTO s VALUES ('Bo', '{SECRET}')")
-        assert "no such table" in refusal(walt, "SELECT a, b FROM x")
+def test_nor_is_one_that_was_rolled_back_as_a_module_connected(small_site):
+    owner, walt = small_site.session(), small_site.session("walt")
+    owner.run("CREATE TABLE first(x enc_text)")
+    walt.run(
+        "CREATE VIRTUAL TABLE temp.f USING fts5(a)",
+        "INSERT INTO f(f, rank) VALUES ('rank', 'bm25(' || quote(hex(zeroblob(750000))) || ')')",
+        *["PRAGMA writable_schema = RESET", "BEGIN", TABLE],
+    )
+    with memory_full(walt):
+        walt.run("SELECT * FROM x")
+        assert not walt.attempt("SELECT * FROM f").in_transaction  # no room for the rank
+    owner.run("CREATE TABLE s(name, ssn enc_text)", f"INSERT INTO s VALUES ('Bo', '{SECRET}')")
+    assert "no such table" in refusal(walt, "SELECT a, b FROM x")
 
 
 @pytest.mark.parametrize("sql", ["INSERT INTO mine VALUES (1)", "DELETE FROM mine", "DELETE FROM other"])
@@ -62,6 +60,21 @@ def test_a_prepared_explain_outlives_the_schema(site, owner, sql):
     rita.run("SELECT * FROM first")
     rita.send(execute(explain))
     assert rita.complete(explain).rows == before
+
+
+def test_an_analyze_that_fails_leaves_the_rules(small_site):
+    owner = small_site.session()
+    owner.run("PRAGMA synchronous = NORMAL", TABLE, "GRANT SELECT ON x TO mia", "ANALYZE")
+    ballast, size, statuses = owner.prepare("SELECT 1 WHERE ? IS NULL"), 1_500_000, set()
+    with memory_full(owner):
+        while owner.ask(execute(ballast, bytes(size)), ballast).status:
+            size -= 20_000
+        for taken in range(size + 20_000, max(size - 280_000, 0), -700):
+            owner.ask(execute(ballast, bytes(taken)), ballast)
+            statuses.add(owner.attempt("ANALYZE x").status)
+            owner.ask(execute(ballast, b""), ballast)
+            assert owner.value("SELECT count(*) FROM sqlshield_grants") == 1
+    assert {Status.OK, Status.NOMEM} <= statuses
 
 
 def test_a_failed_change_leaves_those_before_it(site, owner):

@@ -8,7 +8,6 @@
 #include "sql/replace.h"
 
 struct sqlite3;
-struct sqlite3_context;
 struct Expr;
 struct ExprList;
 struct FuncDef;
@@ -80,7 +79,7 @@ struct connecting {
 static struct connecting begin_connecting(struct sqlite3 *db);
 static void end_connecting(struct sqlite3 *db, struct connecting outer);
 static bool is_new_shadow(struct Parse *parse, const char *name);
-static bool is_callers_cursor(struct sqlite3_context *call, const void *cursor);
+static bool has_cursor(const struct Vdbe *program, const void *cursor);
 
 #define vtabCallConstructor(db, table, ...)                                                                  \
     REPLACE(table, vtabCallConstructor(db, table, __VA_ARGS__), ({                                           \
@@ -92,10 +91,16 @@ static bool is_callers_cursor(struct sqlite3_context *call, const void *cursor);
 #define sqlite3ShadowTableName(db, name)                                                                     \
     REPLACE(name, sqlite3ShadowTableName(db, name),                                                          \
             (sqlite3ShadowTableName(db, name) || is_new_shadow(pParse, name)))
+/* FTS5 finds a cursor by a number that SQL gives. Its own calls, for `rank`, have no program. */
+#define sqlite3Fts5TableFromCsrid(fts, number)                                                               \
+    REPLACE(number, sqlite3Fts5TableFromCsrid(fts, number),                                                  \
+            (has_cursor((Vdbe *)pStmt, fts5CursorFromCsrid(fts, number))                                     \
+                 ? sqlite3Fts5TableFromCsrid(fts, number)                                                    \
+                 : NULL))
 #define fts5ApiInvoke(function, cursor, call, ...)                                                           \
     REPLACE(                                                                                                 \
         call, fts5ApiInvoke(function, cursor, call, __VA_ARGS__),                                            \
-        (is_callers_cursor(call, cursor)                                                                     \
+        (!(call)->pVdbe || has_cursor((call)->pVdbe, cursor)                                                 \
              ? fts5ApiInvoke(function, cursor, call, __VA_ARGS__)                                            \
              : sqlite3_result_error(call, "a full-text function's first argument is the table's name", -1)))
 /* fts5vocab would scan the terms that are not yet stored in place, where the next write moves them. */
@@ -165,9 +170,10 @@ static void drop_grants(struct Parse *parse, const struct Table *table);
 static void move_grants(struct Parse *parse, struct SrcList *table, const struct Token *column,
                         const struct Token *name);
 
-/* Its caller would ignore a failure but for that in its own `rc`. */
+/* The schema's loader would ignore a failure but for that in its own `rc`. ANALYZE leaves the rules alone. */
 #define sqlite3AnalysisLoad(db, schema)                                                                      \
-    REPLACE(schema, sqlite3AnalysisLoad(db, schema), load_rules(db, schema, &rc))
+    REPLACE(schema, sqlite3AnalysisLoad(db, schema),                                                         \
+            load_rules(db, schema, strcmp(__func__, "sqlite3InitOne") == 0 ? &rc : NULL))
 /* The rules and SQLite's own tables are written with every right, so no foreign key may act on that. */
 #define sqlite3FkReferences(table)                                                                           \
     REPLACE(table, sqlite3FkReferences(table),                                                               \
@@ -188,10 +194,13 @@ static void move_grants(struct Parse *parse, struct SrcList *table, const struct
 /* reloading.h: the schema in memory is the file's, and no program points into one that is gone. */
 
 static void reset_schemas(struct sqlite3 *db);
+static void stop_modules_readers(struct sqlite3 *db);
 static void copy_checked_types(struct Vdbe *program);
 
 #define sqlite3ResetAllSchemasOfConnection(db)                                                               \
     REPLACE(db, sqlite3ResetAllSchemasOfConnection(db), reset_schemas(db))
+#define sqlite3SchemaClear(schema)                                                                           \
+    REPLACE(schema, sqlite3SchemaClear(schema), (stop_modules_readers(db), sqlite3SchemaClear(schema)))
 #define sqlite3TableAffinity(program, ...)                                                                   \
     REPLACE(program, sqlite3TableAffinity(program, __VA_ARGS__),                                             \
             (sqlite3TableAffinity(program, __VA_ARGS__), copy_checked_types(program)))

@@ -41,15 +41,12 @@ static bool is_new_shadow(Parse *parse, const char *name)
     return owner && sqlite3IsShadowTableOf(parse->db, owner, name);
 }
 
-/* FTS5's functions take a cursor's number, which could be that of one beneath a granted view. The module's
- * own calls, for `rank`, have no program. */
-static bool is_callers_cursor(sqlite3_context *call, const void *cursor)
+/* Another's could be beneath a granted view, or be closed while it is still used. */
+static bool has_cursor(const Vdbe *program, const void *cursor)
 {
-    const Vdbe *program = call->pVdbe;
-
-    for (int i = 0; program && i < program->nCursor; i++)
+    for (int i = 0; i < program->nCursor; i++)
         if (program->apCsr[i] && program->apCsr[i]->eCurType == CURTYPE_VTAB &&
             program->apCsr[i]->uc.pVCur == cursor)
             return true;
-    return !program;
+    return false;
 }

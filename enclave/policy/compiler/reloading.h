@@ -12,6 +12,12 @@ static bool is_writing(sqlite3 *db)
     return sqlite3_txn_state(db, NULL) == SQLITE_TXN_WRITE;
 }
 
+/* To stop one, give it an `rc`, which step_checked finds. */
+static bool is_half_fetched(const Vdbe *program)
+{
+    return program->eVdbeState == VDBE_RUN_STATE && program->pResultRow && !program->rc;
+}
+
 static bool is_undone(const Db *file)
 {
     u32 cookie;
@@ -48,6 +54,24 @@ static void reset_schemas(sqlite3 *db)
     (sqlite3ResetAllSchemasOfConnection)(db);
     if (is_writing(db))
         db->mDbFlags |= is_changed;
+}
+
+static bool uses_shadow_tables(const Vdbe *program)
+{
+    for (const Op *op = program->aOp; op < program->aOp + program->nOp; op++)
+        if (op->p4type == P4_VTAB && op->p4.pVtab->pMod->pModule->iVersion >= 3 &&
+            op->p4.pVtab->pMod->pModule->xShadowName)
+            return true;
+    return false;
+}
+
+/* Such a module finds its tables, and itself, by name. Once the schema is dropped, a half-fetched read would
+ * find others. */
+static void stop_modules_readers(sqlite3 *db)
+{
+    for (Vdbe *program = db->pVdbe; program; program = program->pVNext)
+        if (is_half_fetched(program) && program->readOnly && uses_shadow_tables(program))
+            program->rc = SQLITE_ABORT;
 }
 
 /* The check of a STRICT table's types reads the schema as it runs, when a nested

@@ -17,6 +17,8 @@ static int load_rules(sqlite3 *db, int schema, int *failure)
 
     int code = (sqlite3AnalysisLoad)(db, schema);
     policy->is_suspended = was_suspended;
+    if (!failure)
+        return code;
     policy->schema.is_known = false;
 
     int own = rules_load(&policy->rules, db, sqlite3FindTable(db, RULES_TABLE, "main") != NULL);

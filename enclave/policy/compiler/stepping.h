@@ -3,13 +3,16 @@
 #pragma once
 
 /* A write beside a half-fetched one would be committed only with that, so after it was answered. In a
- * transaction the statements' savepoints are a stack, so there it must be sure to end first. */
+ * transaction the statements' savepoints are a stack, so there it must be sure to end first, and ROLLBACK TO
+ * cannot pass. */
 static bool must_wait(const Vdbe *program)
 {
     const sqlite3 *db = program->db;
 
-    return !program->readOnly && db->nVdbeWrite > 1 && (program->prepFlags & BY_WHOM) == BY_CLIENT &&
-           (db->autoCommit || (program->nResColumn && db->nStatement));
+    if (db->nVdbeWrite == !program->readOnly || (program->prepFlags & BY_WHOM) != BY_CLIENT)
+        return false;
+    return program->readOnly ? has_op(program->aOp, program->nOp, OP_Savepoint, SAVEPOINT_ROLLBACK)
+                             : db->autoCommit || (program->nResColumn && db->nStatement);
 }
 
 static int fail_unrun(Vdbe *program, int code, const char *message)
@@ -25,9 +28,12 @@ static int step_checked(Vdbe *program)
     sqlite3 *db = program->db;
     bool resumes_a_write = program->pResultRow && !program->readOnly;
 
-    if (resumes_a_write && program->rc)
-        return fail_unrun(program, program->rc,
-                          "the statement was rolled back before all its rows were fetched");
+    if (program->pResultRow && program->rc)
+        return fail_unrun(
+            program, program->rc,
+            resumes_a_write
+                ? "the statement was rolled back before all its rows were fetched"
+                : "the schema was loaded again before all rows were fetched: run the statement again");
     if (!program->pc) {
         drop_marked_schemas(db);
         if (must_wait(program))
@@ -57,8 +63,7 @@ static void roll_back(sqlite3 *db, int trip)
 {
     (sqlite3RollbackAll)(db, db->mDbFlags & DBFLAG_SchemaChange ? SQLITE_ABORT_ROLLBACK : trip);
     for (Vdbe *program = db->pVdbe; program; program = program->pVNext)
-        if (program->eVdbeState == VDBE_RUN_STATE && program->pResultRow && !program->readOnly &&
-            !program->rc) {
+        if (is_half_fetched(program) && !program->readOnly) {
             program->rc = SQLITE_ABORT_ROLLBACK;
             program->iStatement = 0;
         }
@@ -66,7 +71,8 @@ static void roll_back(sqlite3 *db, int trip)
 
 void force_rollback(sqlite3 *db)
 {
-    db->nVdbeRead++; /* as a ROLLBACK counts itself, so that a half-fetched read keeps its snapshot */
+    sqlite3VtabRollback(db); /* or R*Tree's handle would count as a read, and keep the snapshot */
+    db->nVdbeRead++;         /* as a ROLLBACK counts itself, so that a half-fetched read keeps its snapshot */
     roll_back(db, SQLITE_ABORT_ROLLBACK);
     db->nVdbeRead--;
     sqlite3CloseSavepoints(db);
