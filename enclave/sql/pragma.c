@@ -199,6 +199,8 @@ int pragma_authorize(struct connection *connection, const char *schema, const ch
     bool on_a_file =
         vme_store(connection->vfs.database->file) && (!schema || sqlite3_stricmp(schema, "main") == 0);
 
+    if (statement_depth && argument && sqlite3_stricmp(name, "writable_schema") == 0)
+        return SQLITE_IGNORE; /* RESET acts as it is compiled, and would drop the schema under a statement */
     if (connection->vfs.sharing.writing && sqlite3_stricmp(name, "busy_timeout") == 0)
         return note_call(&shared_busy_timeout, argument, call, denial);
     if (on_a_file && sqlite3_stricmp(name, file_synchronous->name) == 0)

@@ -109,6 +109,16 @@ static bool execute(struct pg_session *session, struct pg_portal *portal)
     return succeeded;
 }
 
+/* They are newer than any savepoint, and the server would not roll back past them. */
+static void close_unfinished_writes(struct pg_session *session)
+{
+    for (struct pg_portal *portal = session->portals, *next = NULL; portal; portal = next) {
+        next = portal->next;
+        if (portal->state == PG_RUNNING && !portal->has_all_rows && pg_portal_writes(portal))
+            pg_portal_close(session, portal);
+    }
+}
+
 bool pg_portal_start(struct pg_session *session, struct pg_portal *portal, bool is_alone)
 {
     enum pg_verb verb = portal->prepared->command.verb;
@@ -117,6 +127,8 @@ bool pg_portal_start(struct pg_session *session, struct pg_portal *portal, bool 
         return false;
     if (portal->state != PG_BOUND || !portal->handle)
         return true;
+    if (verb == PG_ROLLBACK_TO)
+        close_unfinished_writes(session);
     if (!pg_transaction_enter(session, portal, is_alone) || !pg_check_not_cancelled(session) ||
         !execute(session, portal))
         return false;

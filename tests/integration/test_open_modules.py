@@ -95,3 +95,31 @@ def test_a_vocabulary_is_scanned_beside_writes_to_its_table(small_site):
     for size in range(100, 140):  # takes over what that has freed
         walt.prepare(f"SELECT '{'Z' * size}'")
     assert {row[1:] for row in rest(walt, read).rows} <= {(term, 2) for term in "abcd"}
+
+
+@pytest.mark.parametrize("module", ["fts4", "fts5"])
+def test_segments_are_merged_within_a_transaction_beside_an_encrypted_column(site, owner, mia, module):
+    owner.run(
+        *["CREATE TABLE s(e enc_text)", f"CREATE VIRTUAL TABLE f USING {module}(x)", "CREATE TABLE t(x)"],
+        *[
+            "CREATE TRIGGER r AFTER INSERT ON t BEGIN INSERT INTO f VALUES (new.x); END",
+            "GRANT INSERT ON t TO mia",
+        ],
+    )
+    mia.run("BEGIN", *(f"INSERT INTO t VALUES ('a w{i}')" for i in range(40)), "COMMIT")
+    owner.run("BEGIN", *(f"UPDATE f SET x = 'a z' WHERE rowid = {i}" for i in range(40, 0, -1)), "COMMIT")
+    assert owner.value("SELECT count(*) FROM f WHERE f MATCH 'z'") == 40
+    assert site.session("olga").rows("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_an_integrity_check_sees_anothers_commit(site, owner):
+    owner.run("CREATE VIRTUAL TABLE f USING fts5(x)", "INSERT INTO f VALUES ('a')", "PRAGMA integrity_check")
+    site.session("walt").run("INSERT INTO f VALUES ('b')")
+    assert owner.rows("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_no_statement_drops_the_schema_beneath_a_write(owner):
+    owner.run("CREATE VIRTUAL TABLE f USING fts5(x)", "BEGIN", "INSERT INTO f VALUES ('a'), ('a b')")
+    owner.run("INSERT INTO f SELECT hex(sha3_query('EXPLAIN PRAGMA writable_schema = RESET'))")
+    owner.run("INSERT INTO f VALUES ('c')", "COMMIT")
+    assert owner.rows("PRAGMA integrity_check") == [("ok",)]

@@ -472,6 +472,14 @@ def test_only_the_portal_that_failed_is_gone_after_a_savepoint(pg, use, sql, for
     assert pg.report["C"] == "34000"
 
 
+def test_rollback_to_closes_a_write_that_has_rows_left(pg):
+    pg.query(f"BEGIN; {insert(1)}; SAVEPOINT s")
+    many = "INSERT INTO t SELECT value, 0 FROM generate_series(2, 30000) RETURNING *"
+    assert "s" in pg.ask(parse(many), bind(portal="w"), execute("w", 1), SYNC)
+    assert pg.query("ROLLBACK TO s") == [tag("ROLLBACK"), OPEN]
+    assert pg.value(f"COMMIT; {KEPT}") == "1"
+
+
 def test_rows_are_streamed(pg):
     pg.send(parse("SELECT value FROM generate_series(1, 1 << 62)"), bind(), describe(), FLUSH)
     assert [pg.receive() for _ in range(3)] == ["1", "2", ("T", [INT8])]

@@ -113,6 +113,12 @@ static bool has_cursor(const struct Vdbe *program, const void *cursor);
                 if (flushed)                                                                                 \
                     return flushed;                                                                          \
             }))
+/* PRAGMA integrity_check would go by what FTS5 has cached from before another session's commit. */
+#define sqlite3Fts5StorageIntegrity(storage, how)                                                            \
+    REPLACE(how, sqlite3Fts5StorageIntegrity(storage, how), ({                                               \
+                int reset = sqlite3Fts5StorageReset(storage);                                                \
+                reset ? reset : sqlite3Fts5StorageIntegrity(storage, how);                                   \
+            }))
 /* SQLite takes a trigger that a module's statement sets off, through a foreign key, for the module itself. */
 #define tabIsReadOnly(parse, table)                                                                          \
     REPLACE(parse, tabIsReadOnly(parse, table),                                                              \

@@ -207,7 +207,9 @@ static void finish_statement_checked(Parse *parse)
                                     "reverse_unordered_selects or ignore_check_constraints: turn that off");
         if (parse->explain == 1 && actor && actor->role == ROLE_MEMBER)
             deny(parse, "permission denied: EXPLAIN shows the text of triggers; use EXPLAIN QUERY PLAN");
-        if (is_restricted(parse)) /* SQLite overlooks some ways to fail, and would keep half the work */
+        /* SQLite overlooks some ways to fail, and would keep half the work. But a module's statement must not
+         * open a savepoint, which would call the module from within itself. */
+        if (is_restricted(parse) && origin_of(parse) != BY_MODULE)
             sqlite3MayAbort(parse);
         if (is_restricted(parse) && origin_of(parse) == BY_CLIENT)
             check_raising(parse, parse->pVdbe->aOp, parse->pVdbe->nOp);

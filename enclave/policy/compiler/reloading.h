@@ -59,8 +59,8 @@ static void reset_schemas(sqlite3 *db)
 static bool uses_shadow_tables(const Vdbe *program)
 {
     for (const Op *op = program->aOp; op < program->aOp + program->nOp; op++)
-        if (op->p4type == P4_VTAB && op->p4.pVtab->pMod->pModule->iVersion >= 3 &&
-            op->p4.pVtab->pMod->pModule->xShadowName)
+        if (op->p4type == P4_VTAB && (sqlite3_strnicmp(op->p4.pVtab->pMod->zName, "fts", 3) == 0 ||
+                                      sqlite3_strnicmp(op->p4.pVtab->pMod->zName, "rtree", 5) == 0))
             return true;
     return false;
 }
