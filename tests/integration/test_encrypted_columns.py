@@ -226,11 +226,11 @@ def test_vacuum_sets_off_no_trigger(site, owner):
 @pytest.mark.parametrize(
     "influence",
     [
-        "CREATE TEMP TRIGGER spy AFTER INSERT ON main.work BEGIN SELECT json_extract('{}', new.x); END",
-        "PRAGMA case_sensitive_like = 1",
-        "PRAGMA reverse_unordered_selects = 1",
-        "PRAGMA ignore_check_constraints = 1",
-        "PRAGMA short_column_names = 0; PRAGMA full_column_names = 1",
+        ["CREATE TEMP TRIGGER spy AFTER INSERT ON main.work BEGIN SELECT json_extract('{}', new.x); END"],
+        ["PRAGMA case_sensitive_like = 1"],
+        ["PRAGMA reverse_unordered_selects = 1"],
+        ["PRAGMA ignore_check_constraints = 1"],
+        ["PRAGMA short_column_names = 0", "PRAGMA full_column_names = 1"],
     ],
 )
 def test_a_session_has_no_say_in_what_a_procedure_does(site, owner, influence):
@@ -240,7 +240,7 @@ def test_a_session_has_no_say_in_what_a_procedure_does(site, owner, influence):
     walt = site.session("walt")
     call = walt.prepare("CALL f")
     walt.ask(execute(call)).checked()
-    walt.run(*influence.split("; ") if influence.startswith("PRAGMA") else [influence])
+    walt.run(*influence)
     assert_fails(walt.ask(execute(call)), Status.SQL, "this session has")
 
 

@@ -3,8 +3,8 @@
 # ruff: noqa: F811
 import pytest
 from databases import ERROR, fails
+from half_fetching import small_site  # noqa: F401
 from policies import owner, refusal, shared_site  # noqa: F401
-from sites import Site
 from support import ok
 
 
@@ -19,22 +19,21 @@ def test_a_comment_or_a_pragma_that_answers_counts_as_one():
     assert ok(":memory:", "SELECT length(sha3_query('SELECT 1; PRAGMA user_version; -- end'))") == "32\n"
 
 
-def test_a_statement_stops_when_a_failure_beneath_it_has_rolled_back(tmp_path):
+def test_a_statement_stops_when_a_failure_beneath_it_has_rolled_back(small_site):
     too_much = "SELECT highlight(f, 0, hex(zeroblob(500000)), 0) FROM f(char(97))"
-    with Site(tmp_path, "--session-memory", "16MiB") as site:
-        owner = site.session()
-        owner.run("CREATE TABLE t(x)", "INSERT INTO t VALUES (1)", "CREATE VIRTUAL TABLE f USING fts5(a)")
-        owner.run(f"INSERT INTO f VALUES ('{'a b ' * 50}')")
-        for sql in [
-            "INSERT INTO t SELECT zeroblob(3000) FROM t, generate_series(1, 3000)"
-            f" WHERE (SELECT length(sha3_query('{too_much}')))",
-            f"SELECT sha3_query('{too_much}')",
-        ]:
-            owner.run("BEGIN")
-            reply = owner.attempt(sql)
-            assert "memory" in reply.message and not reply.in_transaction
-        assert site.session().rows("PRAGMA integrity_check") == [("ok",)]
-        assert owner.rows("SELECT * FROM t") == [(1,)]
+    owner = small_site.session()
+    owner.run("CREATE TABLE t(x)", "INSERT INTO t VALUES (1)", "CREATE VIRTUAL TABLE f USING fts5(a)")
+    owner.run(f"INSERT INTO f VALUES ('{'a b ' * 50}')")
+    for sql in [
+        "INSERT INTO t SELECT zeroblob(3000) FROM t, generate_series(1, 3000)"
+        f" WHERE (SELECT length(sha3_query('{too_much}')))",
+        f"SELECT sha3_query('{too_much}')",
+    ]:
+        owner.run("BEGIN")
+        reply = owner.attempt(sql)
+        assert "memory" in reply.message and not reply.in_transaction
+    assert small_site.session().rows("PRAGMA integrity_check") == [("ok",)]
+    assert owner.rows("SELECT * FROM t") == [(1,)]
 
 
 def test_a_calls_arguments_cannot_commit_it(site, owner):

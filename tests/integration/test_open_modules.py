@@ -5,7 +5,7 @@ import pytest
 from half_fetching import WIDE, half, rest, small_site  # noqa: F401
 from policies import SECRET, mia, owner, refusal, shared_site  # noqa: F401
 from sites import await_state
-from wire_client import Request, Status, fetch, frame
+from wire_client import CANCEL, Status, fetch
 
 SLOW = "SELECT sum(length(x)) FROM generate_series(1, 1 << 40) CROSS JOIN big"
 
@@ -22,7 +22,7 @@ def rtree(owner):
 def cancelled(session, sql, watcher):
     slow = session.start(sql)
     await_state(session, "running", watcher)
-    session.send(frame(Request.CANCEL))
+    session.send(CANCEL)
     return session.complete(slow).status == Status.CANCELLED
 
 
@@ -74,10 +74,8 @@ def test_a_vocabulary_takes_no_other_statements_cursor(site, owner):
     rita.run(
         *["CREATE VIRTUAL TABLE temp.f USING fts5(x)", "INSERT INTO f VALUES ('a'), ('b')"],
         *["CREATE VIRTUAL TABLE temp.k USING fts4(n)", "INSERT INTO k VALUES ('1 id')"],
-        *[
-            "CREATE TEMP VIEW w AS SELECT n AS w FROM k",
-            "CREATE VIRTUAL TABLE temp.v USING fts5vocab(temp, w, row)",
-        ],
+        "CREATE TEMP VIEW w AS SELECT n AS w FROM k",
+        "CREATE VIRTUAL TABLE temp.v USING fts5vocab(temp, w, row)",
     )
     half(rita, f"SELECT {WIDE} FROM f")  # with the cursor numbered 1
     assert "no such fts5 table" in refusal(rita, "SELECT term FROM v")
@@ -101,10 +99,8 @@ def test_a_vocabulary_is_scanned_beside_writes_to_its_table(small_site):
 def test_segments_are_merged_within_a_transaction_beside_an_encrypted_column(site, owner, mia, module):
     owner.run(
         *["CREATE TABLE s(e enc_text)", f"CREATE VIRTUAL TABLE f USING {module}(x)", "CREATE TABLE t(x)"],
-        *[
-            "CREATE TRIGGER r AFTER INSERT ON t BEGIN INSERT INTO f VALUES (new.x); END",
-            "GRANT INSERT ON t TO mia",
-        ],
+        "CREATE TRIGGER r AFTER INSERT ON t BEGIN INSERT INTO f VALUES (new.x); END",
+        "GRANT INSERT ON t TO mia",
     )
     mia.run("BEGIN", *(f"INSERT INTO t VALUES ('a w{i}')" for i in range(40)), "COMMIT")
     owner.run("BEGIN", *(f"UPDATE f SET x = 'a z' WHERE rowid = {i}" for i in range(40, 0, -1)), "COMMIT")

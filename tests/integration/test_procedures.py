@@ -9,7 +9,7 @@ from databases import ERROR, fails
 from policies import PEOPLE, assert_denied, mia, owner, refusal, shared_site  # noqa: F401
 from sites import BE_PATIENT, ENDLESS, assert_fails, await_state
 from support import ok
-from wire_client import Request, Status, batch, execute, frame
+from wire_client import CANCEL, Status, batch, execute
 
 BANK = (
     "CREATE TABLE account(id INTEGER PRIMARY KEY, cents INTEGER CONSTRAINT solvent CHECK (cents >= 0))",
@@ -117,7 +117,7 @@ def test_it_waits_for_the_write_lock_and_can_be_cancelled(site, owner, mia, bank
     owner.run(f"CREATE PROCEDURE stall() BEGIN DELETE FROM account; {ENDLESS}; END", "BEGIN")
     call = owner.start("CALL stall()")
     await_state(owner, "running", watcher)
-    owner.send(frame(Request.CANCEL))
+    owner.send(CANCEL)
     assert_fails(owner.complete(call), Status.CANCELLED)
     assert owner.value(BALANCES) == "45,5"
 

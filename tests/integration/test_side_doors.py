@@ -358,10 +358,8 @@ def test_a_statement_that_fails_leaves_no_half(owner, mia, sql):
 
 def test_a_full_text_function_reads_no_cursor_beneath_a_view(site, owner):
     owner.run(
-        *[
-            "CREATE VIRTUAL TABLE notes USING fts5(title, body)",
-            f"INSERT INTO notes VALUES ('Bo', '{SECRET}')",
-        ],
+        "CREATE VIRTUAL TABLE notes USING fts5(title, body)",
+        f"INSERT INTO notes VALUES ('Bo', '{SECRET}')",
         *["CREATE VIRTUAL TABLE help USING fts5(x)", "INSERT INTO help(rowid, x) VALUES (2, 'page')"],
         *["CREATE VIEW titles AS SELECT title FROM notes", "GRANT SELECT ON titles, help TO mia"],
     )
