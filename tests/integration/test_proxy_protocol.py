@@ -1,163 +1,27 @@
-"""The proxy's protocol, message by message: its states, its limits and bad input."""
+"""A session with the proxy, message by message: its states, its limits and bad input."""
 
-import os
+# ruff: noqa: F811
 import random
-import signal
 import socket
 import struct
-import time
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from databases import ERROR, HEADER_BYTES, REFUSED, USAGE, VIOLATION, flip_bit
+from proxy_messages import FAILED, IDLE, KEPT, OPEN, error, fatal, insert, pg, proxy, row, tag  # noqa: F401
 from proxying import (
     FLUSH,
     SYNC,
-    VERSION_3,
-    Proxy,
     bind,
     describe,
     execute,
     message,
     parse,
     proxied,
-    startup,
     statement,
 )
-from serving import wait_until
-from sites import ENDLESS, MIB, Site
-from support import fill
+from sites import MIB
 
-IDLE, OPEN, FAILED = ("Z", "I"), ("Z", "T"), ("Z", "E")
 BOOL, BYTEA, INT8, INT4, TEXT, FLOAT8, DATE, NUMERIC = 16, 17, 20, 23, 25, 701, 1082, 1700
 TIMETZ = 1266
-TLS_REQUEST, GSS_REQUEST, CANCEL_REQUEST = 80877103, 80877104, 80877102
-KEPT = "SELECT group_concat(id) FROM t"
-
-
-@pytest.fixture(scope="module")
-def proxy(tmp_path_factory):
-    schema = "CREATE TABLE t(id INTEGER PRIMARY KEY, v)"
-    with proxied(tmp_path_factory.mktemp("proxied"), schema, "--max-message", "1MiB") as running:
-        yield running
-
-
-@pytest.fixture
-def pg(proxy):
-    with proxy.session() as session:
-        assert session.query("DELETE FROM t")[-1] == IDLE
-        yield session
-
-
-def error(code):
-    return ("ERROR", code)
-
-
-def fatal(code):
-    return ("FATAL", code)
-
-
-def tag(text):
-    return ("C", text)
-
-
-def row(*values):
-    return ("D", [None if value is None else str(value).encode() for value in values])
-
-
-def insert(number):
-    return f"INSERT INTO t VALUES ({number}, 0)"
-
-
-# Logging in
-
-
-def test_a_wrong_password_is_refused(proxy):
-    with proxy.stranger() as stranger:
-        assert stranger.log_in("0" * 32) == [fatal("28P01")]
-
-
-def test_encryption_is_declined_twice_at_most(proxy):
-    with proxy.stranger() as stranger:
-        for request in (GSS_REQUEST, TLS_REQUEST):
-            stranger.send(struct.pack("!II", 8, request))
-            assert stranger.input.read(1) == b"N"
-        assert stranger.ask(struct.pack("!II", 8, TLS_REQUEST)) == [fatal("0A000")]
-
-
-def test_a_later_minor_version_is_offered_3_0(proxy):
-    with proxy.stranger() as stranger:
-        stranger.send(startup(VERSION_3 + 2, user="a", **{"_pq_.new": "1"}))
-        assert stranger.receive() == ("v", struct.pack("!II", VERSION_3, 1) + b"_pq_.new\0")
-        assert stranger.receive()[0] == "R"
-
-
-@pytest.mark.parametrize(
-    ("greeting", "code"),
-    [
-        (struct.pack("!I", 3), "08P01"),
-        (struct.pack("!I", 4), "0A000"),
-        (struct.pack("!I", 8192 + 5), "54000"),
-        (b"GET / HTTP/1.1\r\n\r\n", "54000"),
-        (startup(2 << 16), "0A000"),
-        (message("", struct.pack("!I", VERSION_3), b"user\0unended"), "08P01"),
-        (startup(client_encoding="LATIN1"), "22023"),
-        (startup(replication="database"), "0A000"),
-        (startup() + message("Q", "SELECT 1"), "08P01"),
-        (startup() + message("p", "PLAIN", b"\0\0\0\0"), "08P01"),
-        (startup() + b"p" + struct.pack("!I", 8192 + 5), "54000"),
-    ],
-)
-def test_a_bad_greeting_is_fatal(proxy, greeting, code):
-    with proxy.stranger() as stranger:
-        assert stranger.ask(greeting)[-1] == fatal(code)
-
-
-@pytest.mark.parametrize("first", [b"", b"n,,", b"n,,n=,r=", b"p=tls-unique,,n=,r=x", b"n,a=root,n=,r=x"])
-def test_a_bad_first_scram_message_is_fatal(proxy, first):
-    with proxy.stranger() as stranger:
-        assert stranger.challenge(first) == fatal("08P01")
-
-
-@pytest.mark.parametrize("last", [b"", b"c=biws,r=nonce,p=%.0s", b"c=eSws,r=%s,p=" + b"A" * 43 + b"="])
-def test_a_bad_last_scram_message_is_fatal(proxy, last):
-    with proxy.stranger() as stranger:
-        nonce = stranger.challenge()[1][6:].split(b",")[0]
-        assert stranger.ask(message("p", last and last % nonce)) == [fatal("08P01")]
-
-
-def test_settings_come_from_the_greeting(proxy):
-    options = "-c default_transaction_read_only=on -c geqo=off"
-    with proxy.session(options=options, database="o'd", application_name="x" * 8000) as session:
-        assert session.query(insert(1)) == [error("25006"), IDLE]
-        assert session.value("SELECT current_database()") == "o'd"
-
-
-def test_options_are_spelled_as_for_postgresql(proxy):
-    options = r"--default-transaction-read-only=on  -c transaction_isolation=read\ committed -capplication_name=a\ \\"
-    with proxy.session(options=options, replication="off") as session:
-        assert session.query(insert(1)) == [error("25006"), IDLE]
-        assert session.value("SHOW application_name") == "a \\"
-
-
-def test_a_login_has_a_deadline_and_a_session_has_none(proxy):
-    with Proxy(proxy.site, "--handshake-time", "1s") as hasty, hasty.session() as session:
-        with hasty.stranger() as stranger:
-            assert stranger.ask(b"\0\0") == [fatal("57014")]
-        assert session.value("SELECT 1") == "1"
-
-
-def test_the_limits_on_connections(proxy):
-    with Proxy(proxy.site, "--max-connections", 1, "--handshake-time", "1h") as small, ExitStack() as stack:
-        session = stack.enter_context(small.session())
-        with small.stranger() as second:
-            assert second.log_in(small.parts.password)[-1] == fatal("53300")
-        for _ in range(64):
-            assert stack.enter_context(small.stranger()).challenge()[0] == "R"
-        assert stack.enter_context(small.stranger()).replies() == [fatal("53300")]
-        assert session.ask(message("X")) == []
-        stack.enter_context(small.session())
 
 
 # Queries
@@ -614,113 +478,3 @@ def test_damaged_requests_are_all_answered(pg):
         victim = dice.choice(batch)
         victim[dice.randrange(5, len(victim))] = dice.choice(b"\0\1\xff()',:$")
         assert pg.ask(*batch, requests[5], SYNC)[-1] == IDLE
-
-
-# Stopping
-
-
-def start_endless(session, watcher):
-    session.send(message("Q", ENDLESS))
-    running = (
-        "SELECT count(*) FROM sqlshield_sessions WHERE NOT is_own AND state = 'running' AND milliseconds > 50"
-    )
-    wait_until(lambda: watcher.value(running) == "1")
-    return running
-
-
-def cancel(proxy, key):
-    with proxy.stranger() as stranger:
-        assert stranger.ask(struct.pack("!II", 16, CANCEL_REQUEST), key) == []
-
-
-def test_only_its_key_cancels_a_statement(pg, proxy):
-    with proxy.session() as watcher:
-        running = start_endless(pg, watcher)
-        cancel(proxy, pg.key[:4] + watcher.key[4:])
-        assert watcher.value(running) == "1"
-    cancel(proxy, pg.key)
-    assert pg.replies() == [error("57014"), IDLE]
-    cancel(proxy, pg.key)
-    assert pg.value("SELECT 1") == "1"
-
-
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_ends_every_session(pg, proxy, how):
-    with Proxy(proxy.site) as brief, brief.session() as writer, brief.session() as busy:
-        writer.query(f"BEGIN; {insert(1)}")
-        start_endless(busy, pg)
-        assert brief.stop(how) == 0
-        assert writer.replies() == busy.replies() == [fatal("57P01")]
-    assert pg.value(f"{insert(2)}; {KEPT}") == "2"
-
-
-def test_a_lost_server_is_fatal(tmp_path):
-    with proxied(tmp_path, "") as proxy, proxy.session() as session, proxy.stranger() as late:
-        proxy.site.server.kill()
-        assert session.query("SELECT 1") == [fatal("08006")]
-        assert late.log_in(proxy.parts.password)[-1] == fatal("08001")
-
-
-def test_a_server_that_is_lost_in_a_commit_leaves_the_outcome_unknown(tmp_path):
-    with proxied(tmp_path, "CREATE TABLE t(id, v)") as proxy, proxy.session() as session:
-        session.query(f"BEGIN; COMMIT; BEGIN; {insert(1)}")
-        proxy.site.server.process.send_signal(signal.SIGSTOP)
-        os.waitpid(proxy.site.server.process.pid, os.WUNTRACED)
-        assert session.ask(parse("COMMIT"), bind(), SYNC)[-1] == OPEN
-        session.send(execute(), SYNC)
-        time.sleep(0.5)
-        proxy.site.server.kill()
-        assert session.replies() == [fatal("08007")]
-
-
-def test_a_violation_is_fatal(tmp_path):
-    site = Site(tmp_path)
-    site.ok(site.database, fill(300))
-    with site, Proxy(site) as proxy, proxy.session() as session:
-        for offset in range(HEADER_BYTES, site.database.stat().st_size, 4096):
-            flip_bit(site.database, offset)
-        assert session.query("SELECT max(body) FROM t") == [fatal("XX001")]
-        assert (proxy.stop(), site.server.stop()) == (VIOLATION, VIOLATION)
-
-
-# The command
-
-
-@pytest.mark.parametrize(
-    ("flags", "status", "complaint"),
-    [
-        (["--listen", "0.0.0.0:0"], USAGE, "not a loopback address"),
-        (["--listen", "[::]:0"], USAGE, "not a loopback address"),
-        (["--listen", "127.0.0.1"], USAGE, "takes HOST:PORT"),
-        (["--listen", "/tmp:0"], USAGE, "part of its name"),
-        (["--listen", f"/{'x' * 100}:1"], USAGE, "shorter folder"),
-        (["--listen", "/dev/null/folder:1"], ERROR, "cannot listen on /dev/null/folder/.s.PGSQL.1"),
-        (["--max-connections", "0"], USAGE, "give 1 to 960"),
-        (["--user", "nobody"], REFUSED, "Error: "),
-    ],
-)
-def test_a_proxy_that_cannot_start_prints_no_url(proxy, flags, status, complaint):
-    done = proxy.site.run("proxy", proxy.site.server.url, *flags)
-    assert (done.returncode, done.stdout) == (status, b"")
-    assert complaint in done.stderr.decode()
-
-
-def test_a_file_is_no_server(proxy):
-    assert proxy.site.run("proxy", proxy.site.database).returncode == USAGE
-
-
-def test_a_members_password_is_read_once_and_their_grants_hold(pg, proxy):
-    site = proxy.site
-    Path("password").write_text("open sesame\n")
-    site.ok("user", "add", site.server.url, "m@x", "--role", "member", "--new-password-file", "password")
-    pg.query('CREATE TABLE hidden(x); GRANT SELECT ON t TO "m@x"')
-    pg.query('CREATE VIEW seen AS SELECT x FROM hidden; GRANT SELECT ON seen TO "m@x"')
-    with Proxy(site, "--user", "m@x", "--password-file", "password") as members:
-        os.remove("password")
-        assert members.parts.username == "m%40x" and members.parts.password != proxy.parts.password
-        with members.session() as session:
-            assert session.value("SELECT current_user") == "m@x"
-            assert session.query(insert(1)) == [error("42501"), IDLE]
-            columns = "SELECT group_concat(table_name || '.' || column_name) FROM information_schema.columns"
-            assert session.value(columns) == "t.id,t.v,seen.x"
-            assert session.value("SELECT group_concat(relname) FROM pg_class") == "t,seen,t_pkey"
